@@ -1,0 +1,3 @@
+from scube.cli import main
+
+main()

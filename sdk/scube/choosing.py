@@ -1,0 +1,76 @@
+"""Turns what a Pipeline is given (names, paths, objects) into plugins and seeds."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from scube import models
+from scube.errors import InputError, unknown_name
+from scube.interfaces import Pixels
+from scube.packs import INDEX, load_pack
+from scube.plugin import Plugin
+from scube.registry import Registry
+from scube.runtime import load_model
+from scube.seed import Seed
+
+Name = str | os.PathLike[str]
+"""A registered name, or a path."""
+SeedChoice = Name | Seed | Callable[[Pixels], Pixels]
+
+_FROM_FILE: dict[str, Callable[[Name], object]] = {
+    "scorer": models.OnnxScorer,
+    "selector": models.OnnxSelector,
+    "saliency": models.OnnxSaliency,
+    "fidelity": models.OnnxFidelity,
+}
+
+
+def choose_plugin(kind: str, choice: Any, registry: Registry) -> Plugin:
+    if not isinstance(choice, str | os.PathLike):
+        return Plugin(kind, type(choice).__name__, choice)
+    if kind in _FROM_FILE and Path(choice).suffix.lower() == ".onnx":
+        # A model whose inputs take Python code to make names the scorer whose class runs it.
+        if runner := load_model(choice).metadata.get("scorer"):
+            return Plugin(kind, str(choice), type(registry.plugin(kind, runner).instance)(choice))
+        return Plugin(kind, str(choice), _FROM_FILE[kind](choice))
+    return registry.plugin(kind, str(choice))
+
+
+def choose_seeds(choices: SeedChoice | Iterable[SeedChoice], registry: Registry) -> list[Seed]:
+    if isinstance(choices, str) or not isinstance(choices, Iterable):
+        choices = [choices]
+    seeds: dict[str, Seed] = {}
+    for choice in choices:
+        for seed in _expand(choice, registry):
+            first = seeds.setdefault(seed.name, seed)
+            if first is not seed and (callable(choice) or first.fingerprint != seed.fingerprint):
+                raise InputError(f"two different seeds are named {seed.name!r}; rename one")
+    if not seeds:
+        raise InputError("no seeds were chosen")
+    return list(seeds.values())
+
+
+def _expand(choice: SeedChoice, registry: Registry) -> list[Seed]:
+    if isinstance(choice, Seed):
+        return [choice]
+    if callable(choice):
+        return [Seed.from_function(choice)]
+    if isinstance(choice, os.PathLike):
+        return load_pack(choice)
+    if not isinstance(choice, str):
+        raise InputError(f"{choice!r} is not a seed, a name, a tag, a pack's path or a function")
+    if choice in ("default", "all"):
+        return registry.seeds(installed=choice == "all")
+    if os.sep in choice or "/" in choice:
+        return load_pack(choice)
+    # The built-ins answer first, so that installing a plugin never changes what a word selects.
+    for installed in (False, True):
+        seeds = registry.seeds(installed=installed)
+        if any(seed.name == choice for seed in seeds):
+            return [registry.seed(choice)]
+        if tagged := [seed for seed in seeds if choice in seed.tags]:
+            return tagged
+        if os.path.isfile(Path(choice, INDEX)):  # noqa: PTH113 (a name may be no valid path)
+            return load_pack(choice)
+    raise unknown_name("seed", choice, {word for seed in seeds for word in (seed.name, *seed.tags)})

@@ -1,0 +1,67 @@
+"""`scube evaluate`: both papers' experiments, and saliency against fixations."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from scube.cli import options
+from scube.cli.training import MOBILENET, Backbone, Pretrained, RandomSeed, Rated
+from scube.errors import require
+
+app = typer.Typer(
+    help="Run the papers' experiments, and write tables and plots. Run again to resume.",
+    no_args_is_help=True,
+)
+
+Folder = Annotated[Path, Option("--output", "-o", help="A folder for results and work so far.")]
+
+
+@app.command("s-cube")
+def s_cube(
+    data: Rated,
+    paintings: Annotated[Path, Option(help="The folder to draw seeds from.")],
+    output: Folder,
+    photos: Annotated[
+        list[Path] | None,
+        Option(help="Unrated photos for the selector.  [default: the data's test split]"),
+    ] = None,
+    limit: Annotated[int, Option(min=10, help="How many of the photos to use.")] = 1000,
+    seeds: Annotated[int, Option(min=2, help="How many paintings become seeds.")] = 100,
+    backbone: Backbone = MOBILENET,
+    second_backbone: Annotated[str, Option(help="For table 2.")] = "vgg16.tv_in1k@128",
+    random_seed: RandomSeed = 0,
+    pretrained: Pretrained = True,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """S-cube's protocol: its tables 1 to 3 and figures 4 and 5 (the train extra)."""
+    protocol = require("scube_training.evaluation.s_cube", "train")
+    settings = protocol.Protocol(limit, seeds, backbone, second_backbone, pretrained, random_seed)
+    typer.echo(protocol.evaluate(data, photos or [], paintings, output, settings, scheduler))
+
+
+@app.command()
+def attention(
+    data: Annotated[
+        Path, Argument(help="Isola's Data folder, or a rated set with observer_halves.csv.")
+    ],
+    output: Folder,
+    trials: Annotated[int, Option(min=1, help="Random halves of images and observers.")] = 25,
+    labels: Annotated[Path | None, Option(help="A folder of object-class label maps.")] = None,
+) -> None:
+    """The attention paper's experiment (the fit and attention extras)."""
+    experiment = require("scube_training.evaluation.attention", "fit,attention")
+    typer.echo(experiment.evaluate(data, output, trials, labels))
+
+
+@app.command()
+def saliency(
+    fixations: Annotated[list[Path], Argument(help="Folders with images/ and fixations.csv.")],
+    models: Annotated[
+        list[str] | None, Option("--model", help="Repeatable.  [default: the built-in three]")
+    ] = None,
+) -> None:
+    """NSS, AUC and CC on held-out fixations (the fit and attention extras)."""
+    experiment = require("scube_training.evaluation.saliency", "fit,attention")
+    typer.echo(experiment.evaluate(fixations, models or ["itti", "cross-layer", "learned"]))

@@ -1,0 +1,1 @@
+"""The one image reader and writer, for photos, seeds and training data."""

@@ -1,0 +1,77 @@
+"""A decoded photo."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from scube import compositing
+from scube.images.metadata import Metadata
+from scube.interfaces import Pixels
+
+_BACKDROP = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One upright sRGB picture: a still, a page, or a frame of an animation."""
+
+    pixels: Pixels
+    alpha: NDArray[np.uint8] | None = None
+    milliseconds: float | None = None
+
+    @cached_property
+    def visible(self) -> Pixels:
+        """The pixels over a grey backdrop, so that hidden ones affect nothing."""
+        if self.alpha is None:
+            return self.pixels
+        backdrop = np.broadcast_to(np.uint8(_BACKDROP), self.pixels.shape)
+        return compositing.protect(self.pixels, backdrop, ~self.alpha)
+
+    @cached_property
+    def proxy(self) -> Pixels:
+        """The working copy that plugins see."""
+        return compositing.shrink(self.visible)
+
+    def to_image(self) -> Image.Image:
+        image = Image.fromarray(self.pixels)
+        if self.alpha is not None:
+            image.putalpha(Image.fromarray(self.alpha))
+        return image
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """What `read_image` returns. Pass it to several calls to decode a file only once."""
+
+    frames: tuple[Frame, ...] = field(repr=False)
+    format: str | None = None
+    metadata: Metadata = field(default_factory=Metadata, repr=False)
+    loop: int | None = None
+    path: Path | None = None
+    encoded: bytes | None = field(default=None, repr=False)
+    """The source file, when its pixels are these very ones: upright, sRGB and unedited."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        height, width, _ = self.frames[0].pixels.shape
+        return width, height
+
+    @property
+    def image(self) -> Image.Image:
+        """The first frame, RGB or RGBA."""
+        return self.frames[0].to_image()
+
+    def reduced(self, longest: int) -> "Photo":
+        """A smaller still for previews. It shares this photo's proxy, so it gets the same edit."""
+        image = self.image
+        image.thumbnail((longest, longest), Image.Resampling.LANCZOS)
+        alpha = np.asarray(image.getchannel("A")) if image.mode == "RGBA" else None
+        frame = Frame(np.asarray(image.convert("RGB")), alpha)
+        if not compositing.is_own_proxy(frame.pixels):
+            vars(frame)["proxy"] = self.frames[0].proxy
+        return Photo((frame,))
