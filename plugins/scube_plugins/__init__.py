@@ -1,0 +1,62 @@
+"""The built-in plugins. They use the same hooks as anyone else's."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import scube
+from scube.errors import require
+from scube.hooks import Register
+from scube_plugins.locations import MODELS
+
+
+def _lazy(module: str, name: str, extra: str | None = None) -> Callable[[], Any]:
+    """A factory that imports its module only when it is called."""
+    path = f"scube_plugins.{module}"
+    return lambda: getattr(require(path, extra) if extra else import_module(path), name)()
+
+
+def trunk() -> scube.OnnxScorer:
+    """The shipped scorer, whose features the fidelity and selector heads read."""
+    return scube.OnnxScorer(MODELS / "scorer.onnx")
+
+
+@scube.hookimpl
+def register_scorers(register: Register) -> None:
+    register("memorability", trunk)
+    register("shvf", _lazy("attention.shvf", "ShvfScorer", "attention"))
+
+
+@scube.hookimpl
+def register_stylizers(register: Register) -> None:
+    register("painter", _lazy("stylizers.painter", "PainterStylizer"))
+    register("grade", _lazy("stylizers.grade", "GradeStylizer"))
+    register("lut", _lazy("stylizers.lut", "LutStylizer"))
+    register("onnx", _lazy("stylizers.foreign", "OnnxStylizer"))
+    register("function", _lazy("stylizers.function", "FunctionStylizer"))
+
+
+@scube.hookimpl
+def register_selectors(register: Register) -> None:
+    register("s-cube", lambda: scube.OnnxSelector(MODELS / "selector.onnx", trunk()))
+    register("average", _lazy("selectors", "AverageSelector"))
+    register("exhaustive", _lazy("selectors", "ExhaustiveSelector"))
+
+
+@scube.hookimpl
+def register_saliency_models(register: Register) -> None:
+    register("learned", lambda: scube.OnnxSaliency(MODELS / "saliency.onnx"))
+    register("itti", _lazy("attention.itti", "IttiSaliency", "attention"))
+    register("cross-layer", _lazy("attention.cross_layer", "CrossLayerSaliency", "attention"))
+
+
+@scube.hookimpl
+def register_fidelity_models(register: Register) -> None:
+    register("content", lambda: scube.OnnxFidelity(MODELS / "fidelity.onnx", trunk()))
+
+
+@scube.hookimpl
+def register_seeds(register: Callable[[scube.Seed | os.PathLike[str]], None]) -> None:
+    register(MODELS / "painting")
+    register(MODELS / "photographic")

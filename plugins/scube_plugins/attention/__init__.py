@@ -1,0 +1,1 @@
+"""Classical saliency models and the attention-based scorer. They need OpenCV."""

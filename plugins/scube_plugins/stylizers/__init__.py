@@ -1,0 +1,1 @@
+"""The built-in Stylizers, one for each kind of seed."""
