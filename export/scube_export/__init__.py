@@ -1,0 +1,1 @@
+"""Writes ONNX files and bundles. Only `scube_export.checkpoints` needs torch."""

@@ -1,0 +1,1 @@
+"""Training and evaluation. Most of it needs the `train` extra, and `fit/` the `fit` extra."""

@@ -1,0 +1,1 @@
+"""Both papers' experiments, and saliency against human fixations."""

@@ -1,0 +1,204 @@
+"""S-cube's experiments (its section 4.2): tables 1 to 3, and figures 4 and 5."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+
+import scube
+from scube.drawing import contact_sheet
+from scube.files import write_bytes
+from scube.images.write import write_image
+from scube_training import metrics
+from scube_training.datasets import find_photos, read_rated
+from scube_training.evaluation import s_cube_data
+from scube_training.evaluation.reporting import plot_curves, table
+from scube_training.evaluation.s_cube_data import STRENGTHS, GapMatrices, Judges, picture
+from scube_training.features import FrozenFeatures
+from scube_training.paintings import read_paintings
+from scube_training.runs import Schedule
+from scube_training.selector.trainer import learn_gaps
+from scube_training.splits import sample
+
+OMEGAS = (0.01, 0.1, 0.5, 1.0)
+SEED_COUNTS = (20, 50, 100)
+
+_SAMPLES = 6
+_SELECTOR_STEPS = 600
+
+Matrix = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    photos: int
+    seeds: int
+    backbone: str
+    second_backbone: str
+    pretrained: bool = True
+    random_seed: int = 0
+
+
+@dataclass(frozen=True)
+class _Experiment:
+    """Rows are photos, split 8:1:1 in order into train, validation and test."""
+
+    gaps: GapMatrices
+    features: dict[str, NDArray[np.float32]]
+    work: Path
+    random_seed: int
+
+    @property
+    def tenth(self) -> int:
+        return len(self.gaps["M", STRENGTHS[0]]) // 10
+
+    def truth(self, scorer: str, strength: float, seeds: list[int]) -> Matrix:
+        return self.gaps[scorer, strength][-self.tenth :, seeds]
+
+    def predict(
+        self, strength: float, omega: float, backbone: str, seeds: list[int]
+    ) -> tuple[Matrix, Matrix]:
+        """The baseline's and the Selector's test gaps, learned from a share ω of M's."""
+        gaps, features = self.gaps["M", strength][: -self.tenth], self.features[backbone]
+        draws = np.random.default_rng(self.random_seed).random(gaps.shape)
+        seen = np.where(draws < omega, gaps, np.float32("nan"))[:, seeds]
+        validation = np.arange(len(seen)) >= len(seen) - self.tenth
+        key = hashlib.sha256(seen.tobytes() + features.tobytes()).hexdigest()[:16]
+        schedule = Schedule(steps=_SELECTOR_STEPS, check_every=25, random_seed=self.random_seed)
+        run = self.work / "selectors" / key
+        network, _ = learn_gaps(features[: len(seen)], seen, validation, run, schedule, {})
+        with torch.no_grad():
+            selector = network(torch.from_numpy(features[-self.tenth :])).numpy()
+        return np.broadcast_to(metrics.average_gaps(seen[~validation]), selector.shape), selector
+
+
+def evaluate(
+    data: Sequence[Path],
+    photo_folders: Sequence[Path],
+    paintings: Path,
+    output: Path,
+    protocol: Protocol,
+    scheduler: str | None = None,
+) -> str:
+    """Write `s-cube.md` and the figures into `output`, and return the tables."""
+    work = output / "work"
+    sets = [read_rated(source) for source in data]
+    trained_on = {
+        path.resolve() for each in sets for path in each.only("train", "validation").paths
+    }
+    others = find_photos(photo_folders) or [path for each in sets for path in each.paths]
+    photos = sample([path for path in others if path.resolve() not in trained_on], protocol.photos)
+    if len(photos) < 10:
+        raise scube.InputError(
+            "the selector needs 10 or more photos that the scorers don't train on"
+        )
+    judges = s_cube_data.train_judges(
+        sets, protocol.backbone, protocol.pretrained, work, protocol.random_seed
+    )
+    seeds = s_cube_data.choose_seeds(read_paintings(paintings), protocol.seeds, judges, work)
+    gaps = s_cube_data.measure_gaps(judges, seeds, photos, work, scheduler)
+    second = FrozenFeatures(protocol.second_backbone, work, pretrained=protocol.pretrained)
+    features = {
+        protocol.backbone: np.concatenate([judges.trunk.features([picture(p)]) for p in photos]),
+        protocol.second_backbone: second(map(picture, photos), len(photos)),
+    }
+    experiment = _Experiment(gaps, features, work, protocol.random_seed)
+    subsets = _seed_subsets(len(seeds), protocol.random_seed)
+
+    correlations = ", ".join(f"{name} {value:.2f}" for name, value in judges.correlations.items())
+    summary = f"{len(photos)} photos and {len(seeds)} seeds. ρ on test labels: {correlations}.\n"
+    report = "\n".join([summary, *_tables(experiment, protocol, subsets)])
+    write_bytes(output / "s-cube.md", report.encode())
+    _figure_4(experiment, protocol.backbone, subsets, output / "figure-4.png")
+    predicted = experiment.predict(STRENGTHS[0], 1, protocol.backbone, subsets[-1])[1]
+    _figure_5(judges, seeds, photos[-experiment.tenth :], predicted, output / "figure-5.png")
+    return report
+
+
+def _seed_subsets(total: int, random_seed: int) -> list[list[int]]:
+    """Nested random subsets, half from the most memorable seeds and half from the least."""
+    generator = np.random.default_rng(random_seed)
+    halves = [generator.permutation(half) for half in np.array_split(np.arange(total), 2)]
+    counts = [count for count in SEED_COUNTS if count < total]
+    subsets = [sorted(int(i) for half in halves for i in half[: count // 2]) for count in counts]
+    return [*subsets, list(range(total))]
+
+
+def _figures(predictions: Sequence[Matrix], *truths: Matrix) -> list[str]:
+    pairs = [(predicted, truth) for truth in truths for predicted in predictions]
+    accuracies = [f"{metrics.gap_accuracy(*pair):.1f}" for pair in pairs]
+    return accuracies + [f"{metrics.gap_mse(*pair):.4f}" for pair in pairs]
+
+
+def _headings(methods: Sequence[str], scorers: str) -> list[str]:
+    return [f"{m}<sup>{s}</sup> {each}" for m in ("A", "MSE") for s in scorers for each in methods]
+
+
+def _tables(experiment: _Experiment, protocol: Protocol, subsets: list[list[int]]) -> list[str]:
+    every, mild, methods = subsets[-1], STRENGTHS[0], ("baseline", "Selector")
+    first, second, third = [], [], []
+    for strength in STRENGTHS:
+        truths = [experiment.truth(scorer, strength, every) for scorer in "ME"]
+        for omega in OMEGAS:
+            predictions = experiment.predict(strength, omega, protocol.backbone, every)
+            first.append([strength, omega, *_figures(predictions, *truths)])
+    backbones = (protocol.second_backbone, protocol.backbone)
+    for omega in OMEGAS:
+        selectors = [experiment.predict(mild, omega, each, every)[1] for each in backbones]
+        second.append([omega, *_figures(selectors, experiment.truth("E", mild, every))])
+    for subset in subsets:
+        predictions = experiment.predict(mild, 0.5, protocol.backbone, subset)
+        third.append([len(subset), *_figures(predictions, experiment.truth("E", mild, subset))])
+    names = [name.partition(".")[0] for name in backbones]
+    return [
+        table(
+            "Table 1: share of the gap table", ["Strength", "ω", *_headings(methods, "ME")], first
+        ),
+        table(f"Table 2: backbones, at strength {mild}", ["ω", *_headings(names, "E")], second),
+        table(
+            f"Table 3: seeds, at strength {mild} and ω 0.5",
+            ["Seeds", *_headings(methods, "E")],
+            third,
+        ),
+    ]
+
+
+def _figure_4(experiment: _Experiment, backbone: str, subsets: list[list[int]], path: Path) -> None:
+    def sorted_gaps(seeds: list[int], top: int) -> Matrix:
+        predicted = experiment.predict(STRENGTHS[0], 0.5, backbone, seeds)[1]
+        truth = experiment.truth("E", STRENGTHS[0], seeds)
+        return np.sort(metrics.top_gaps(predicted, truth, top).mean(1))
+
+    every = subsets[-1]
+    tops = {"top 3": 3, "top 10": 10, "top 20": 20, "all": len(every)}
+    panels = {
+        "By the number of top seeds": {name: sorted_gaps(every, top) for name, top in tops.items()},
+        "Top 10, by the number of seeds": {f"{len(s)} seeds": sorted_gaps(s, 10) for s in subsets},
+    }
+    plot_curves(panels, "Test photos, sorted", "Mean gap under E", path)
+
+
+def _figure_5(
+    judges: Judges,
+    seeds: Sequence[scube.Seed],
+    photos: Sequence[Path],
+    predicted: Matrix,
+    path: Path,
+) -> None:
+    """The photos were shuffled, so the first ones are a random draw."""
+    tiles, columns = [], 1 + min(3, len(seeds))
+    for photo, gains in zip(photos[:_SAMPLES], predicted, strict=False):
+        best = [seeds[index] for index in np.argsort(-gains)[: columns - 1]]
+        versions = [picture(photo)]
+        versions += [s_cube_data.stylized(versions[0], seed)[0] for seed in best]
+        scores = judges(judges.trunk.features(versions))["E"]
+        for pixels, name, score in zip(
+            versions, ["Original", *(s.name for s in best)], scores, strict=True
+        ):
+            tiles.append((Image.fromarray(pixels), f"{name}\nE: {score:.3f}"))
+    write_image(scube.read_image(contact_sheet(tiles, 280, columns)), path)

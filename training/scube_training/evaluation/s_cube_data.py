@@ -1,0 +1,162 @@
+"""The scorers, seeds and gap tables of S-cube's protocol (its section 4.1)."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+import scube
+from scube import compositing
+from scube.files import write_bytes
+from scube.images.read import ImageSource
+from scube.progress import progress
+from scube.seed import file_digest
+from scube_export.checkpoints import scorer_model
+from scube_plugins.stylizers.painter import PainterStylizer
+from scube_training.datasets import RatedSet
+from scube_training.fit.kernel_head import KernelHead
+from scube_training.metrics import spearman
+from scube_training.paintings import Painting
+from scube_training.scorer.network import COLOUR_FEATURES, ScorerNetwork
+from scube_training.selector.gaps import Work, fill_tables
+from scube_training.selector.table import Gap, GapTable
+from scube_training.trunk import trunk_features
+
+STRENGTHS = (0.5, 1.0)
+"""They stand in for the paper's two values of α."""
+PICTURE_SIDE = 192
+_SCORER_SIDE = 128
+
+GapMatrices = dict[tuple[str, float], NDArray[np.float32]]
+"""Photos × seeds, for each scorer and strength."""
+
+
+@dataclass(frozen=True)
+class Judges:
+    """The internal scorer M and the external scorer E: two heads on one frozen backbone."""
+
+    trunk: scube.OnnxScorer
+    heads: dict[str, KernelHead]
+    identity: str
+    correlations: dict[str, float]
+
+    def __call__(self, features: NDArray[np.float32]) -> dict[str, NDArray[np.float64]]:
+        return {name: head.scores(features) for name, head in self.heads.items()}
+
+
+def train_judges(
+    sets: Sequence[RatedSet], backbone: str, pretrained: bool, work: Path, random_seed: int
+) -> Judges:
+    """M and E learn from disjoint halves of the human labels, and are tested on the rest."""
+    path = work / f"trunk-{_short_hash(backbone, pretrained)}.onnx"
+    if not path.exists():
+        torch.manual_seed(0)
+        network = ScorerNetwork(backbone, _SCORER_SIDE, pretrained)
+        write_bytes(path, scorer_model(network, _SCORER_SIDE, {}))
+    trunk = scube.OnnxScorer(path)
+    paths = [path for each in sets for path in each.paths]
+    scores = np.concatenate([each.scores for each in sets])
+    is_test = np.array([split == "test" for each in sets for split in each.splits])
+    features = trunk_features(trunk, paths)
+    halves = np.array_split(
+        np.random.default_rng(random_seed).permutation(np.flatnonzero(~is_test)), 2
+    )
+    heads = {
+        name: KernelHead.fit(features[rows], scores[rows, None], COLOUR_FEATURES)
+        for name, rows in zip("ME", halves, strict=True)
+    }
+    correlations = {
+        name: spearman(head.scores(features[is_test]), scores[is_test])
+        for name, head in heads.items()
+    }
+    identity = _short_hash(trunk.identity, scores.tobytes(), random_seed)
+    return Judges(trunk, heads, identity, correlations)
+
+
+def choose_seeds(
+    paintings: Sequence[Painting], count: int, judges: Judges, work: Path
+) -> list[scube.Seed]:
+    """The most memorable paintings under M, then as many of the least memorable.
+
+    A painting that has no built-in seed gets an instant one.
+    """
+    if len(paintings) < count:
+        raise scube.InputError(f"{count} seeds need as many paintings; there are {len(paintings)}")
+    scores = judges(trunk_features(judges.trunk, [each.path for each in paintings]))["M"]
+    order = np.argsort(-scores, kind="stable")
+    pack = work / "seeds"
+    made = scube.load_pack(pack) if (pack / "seeds.json").exists() else []
+    known = {seed.name: seed for seed in [*made, *scube.Pipeline(seeds="painting").seeds]}
+    chosen = [paintings[index] for index in [*order[: count - count // 2], *order[-(count // 2) :]]]
+    return [
+        known.get(each.name) or scube.add_seed(pack, each.path, name=each.name, credit=each.credit)
+        for each in progress(chosen, "Seeds")
+    ]
+
+
+def picture(photo: ImageSource) -> scube.Pixels:
+    """The central square, small: the protocol renders every photo with every seed."""
+    image = Image.fromarray(scube.read_pixels(photo))
+    return np.asarray(ImageOps.fit(image, (PICTURE_SIDE, PICTURE_SIDE)))
+
+
+def stylized(pixels: scube.Pixels, seed: scube.Seed) -> list[scube.Pixels]:
+    """One picture for each of `STRENGTHS`."""
+    painter, side = PainterStylizer(), np.array(PICTURE_SIDE, np.float32)
+    styled = painter.model(seed).run(image=pixels, style=painter.style(seed), side=side)[0]
+    return [compositing.blend(pixels, styled, strength) for strength in STRENGTHS]
+
+
+def measure_gaps(
+    judges: Judges,
+    seeds: Sequence[scube.Seed],
+    photos: Sequence[Path],
+    work: Path,
+    scheduler: str | None,
+) -> GapMatrices:
+    """Equation 2 for every pair. Entries that the stored tables have are not measured again."""
+    tables = {
+        (name, strength): GapTable(
+            work / f"{name}-{strength}-{judges.identity}.gaps",
+            {"objective": f"{name} {judges.identity}", "strength": str(strength)},
+        )
+        for name in judges.heads
+        for strength in STRENGTHS
+    }
+    measure = partial(_measure, judges=judges)
+    fill_tables(
+        list(tables.values()), measure, scube.Pipeline(seeds=seeds), photos, 1, 0, scheduler
+    )
+    matrices = {}
+    for key, table in tables.items():
+        gaps = table.read()
+        row_of = {digest: row for row, digest in enumerate(gaps.digests)}
+        rows = [row_of[file_digest(photo)] for photo in photos]
+        columns = [gaps.fingerprints.index(seed.fingerprint) for seed in seeds]
+        matrices[key] = gaps.gains[np.ix_(rows, columns)]
+    return matrices
+
+
+def _measure(pipeline: scube.Pipeline, work: Work, judges: Judges) -> list[list[Gap]]:
+    pixels, seeds = picture(work[0]), [pipeline.seeds[index] for index in work[1]]
+    with pipeline.runtime.active():
+        versions = [[pixels], *(stylized(pixels, seed) for seed in seeds)]
+        scores = judges(np.concatenate([judges.trunk.features(each) for each in versions]))
+    return [
+        [
+            Gap(seed.fingerprint, seed.name, float(after - values[0]), strength, None)
+            for seed, after in zip(seeds, values[1 + level :: len(STRENGTHS)], strict=True)
+        ]
+        for values in scores.values()
+        for level, strength in enumerate(STRENGTHS)
+    ]
+
+
+def _short_hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

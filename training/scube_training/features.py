@@ -1,0 +1,91 @@
+"""Pooled features of frozen pretrained networks, cached on disk by picture content."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor
+
+from scube.files import atomic_write
+from scube.progress import progress
+from scube_training.backbones import Normalise, create_backbone
+from scube_training.runs import batched
+
+DEFAULT_SIZE = 224
+CONTENT_JUDGE = "facebook/dinov2-small"
+"""The network whose class tokens define "content kept"."""
+
+_BATCH = 16
+_PICTURES_PER_SHARD = 256
+
+
+def squash(pixels: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
+    return np.array(Image.fromarray(pixels).resize((size, size), Image.Resampling.BICUBIC))
+
+
+def content_kept(before: NDArray[np.float32], after: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The cosine between each pair of rows of the content judge's features."""
+    lengths = np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1)
+    return (before * after).sum(1) / lengths
+
+
+class FrozenFeatures:
+    """`backbone` is a timm name or a Transformers vision model, with an optional `@SIZE`."""
+
+    def __init__(
+        self, backbone: str, cache: Path, device: str = "cpu", *, pretrained: bool = True
+    ) -> None:
+        self.name, _, size = backbone.partition("@")
+        self.size = int(size or DEFAULT_SIZE)
+        self.device, self.pretrained = device, pretrained
+        self._folder = cache / re.sub(
+            r"\W", "_", f"{self.name}@{self.size}" + " untrained" * (not pretrained)
+        )
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._known: dict[str, NDArray[np.float16]] = {}
+        for path in self._folder.glob("*.npz"):
+            with np.load(path) as shard:
+                self._known.update(zip(shard["keys"], shard["features"], strict=True))
+
+    def __call__(self, pictures: Iterable[NDArray[np.uint8]], total: int) -> NDArray[np.float32]:
+        """One row for each picture. An interrupted call loses at most one shard of work."""
+        keys = []
+        for shard in batched(progress(pictures, self.name, total), _PICTURES_PER_SHARD):
+            named = [(hashlib.sha1(picture.tobytes()).hexdigest(), picture) for picture in shard]
+            keys += [key for key, _ in named]
+            self._compute({key: picture for key, picture in named if key not in self._known})
+        return np.array([self._known[key] for key in keys], np.float32)
+
+    @torch.inference_mode()
+    def _compute(self, pictures: dict[str, NDArray[np.uint8]]) -> None:
+        if not pictures:
+            return
+        rows = []
+        for batch in batched(pictures.values(), _BATCH):
+            pixels = torch.stack([self._prepare(picture) for picture in batch])
+            rows.append(self._network(pixels.to(self.device)).cpu())
+        features = torch.cat(rows).numpy().astype(np.float16)
+        with atomic_write(self._folder / f"{next(iter(pictures))}.npz", overwrite=True) as file:
+            np.savez(file, keys=list(pictures), features=features)
+        self._known.update(zip(pictures, features, strict=True))
+
+    def _prepare(self, picture: NDArray[np.uint8]) -> Tensor:
+        return torch.from_numpy(squash(picture, self.size)).permute(2, 0, 1) / 255
+
+    @cached_property
+    def _network(self) -> Callable[[Tensor], Tensor]:
+        if "/" not in self.name.removeprefix("timm/"):
+            return create_backbone(self.name, self.pretrained, num_classes=0).eval().to(self.device)
+        from transformers import AutoImageProcessor, AutoModel
+
+        model = AutoModel.from_pretrained(self.name)
+        vision = getattr(model, "vision_model", model).eval().to(self.device)
+        processor = AutoImageProcessor.from_pretrained(self.name)
+        normalise = Normalise(processor.image_mean, processor.image_std).to(self.device)
+        return lambda pixels: vision(normalise(pixels), interpolate_pos_encoding=True).pooler_output

@@ -1,0 +1,1 @@
+"""Models that are fitted with scikit-learn, without PyTorch."""

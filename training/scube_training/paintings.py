@@ -1,0 +1,53 @@
+"""A folder of paintings, with the credits in its optional `paintings.csv`."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from scube import InputError
+from scube.images.folders import find_images
+from scube.names import slug
+from scube_training.tables import read_table, read_text
+
+_CREDITS = ("artist", "title", "year", "licence")
+_LONGEST_NAME = 44
+
+
+@dataclass(frozen=True)
+class Painting:
+    path: Path
+    name: str
+    credit: dict[str, str]
+
+
+def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
+    """`only` is a text file that lists the file names to use, one a line."""
+    credits = {}
+    if (folder / "paintings.csv").exists():
+        for row in read_table(folder / "paintings.csv", {"file": ["file"]}):
+            credits[row.cells["file"]] = {k: row.cells[k] for k in _CREDITS if row.cells.get(k)}
+    paintings: dict[str, Painting] = {}
+    for path in find_images(folder):
+        credit = credits.get(path.name, {"title": path.stem})
+        words = slug(f"{_surname(credit)} {credit.get('title', path.stem)}").replace("-", " ")
+        short = textwrap.shorten(words, _LONGEST_NAME, placeholder="")
+        name = base = slug(re.sub(r"( (and|of|the|with))+$", "", short))
+        while name in paintings:
+            name = f"{base}-{sum(each.startswith(base) for each in paintings) + 1}"
+        paintings[name] = Painting(path, name, credit)
+    chosen = list(paintings.values())
+    if only:
+        wanted = {line.strip() for line in read_text(only).splitlines()} - {""}
+        chosen = [painting for painting in chosen if painting.path.name in wanted]
+        if missing := wanted - {painting.path.name for painting in chosen}:
+            raise InputError(f"{only} lists {min(missing)}, which is not in {folder}")
+    if not chosen:
+        raise InputError(f"{folder} holds no paintings")
+    return chosen
+
+
+def _surname(credit: dict[str, str]) -> str:
+    """The last name with its particles, as in "van Gogh"."""
+    *first, last = credit.get("artist", "").split() or [""]
+    return " ".join([*(word for word in first if word.islower()), last])

@@ -1,0 +1,113 @@
+"""The training loop that every trainer shares: seeded, resumable, with early stopping."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from scube import DeviceError, InputError, ModelError
+from scube.files import atomic_write
+from scube.progress import progress
+
+T = TypeVar("T")
+
+CHECKPOINT = "checkpoint.pt"
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def torch_device(device: str) -> str:
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda" and not torch.cuda.is_available():
+        raise DeviceError("PyTorch finds no CUDA device; use --device cpu")
+    return device
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    steps: int
+    check_every: int
+    """Steps between checkpoints, and between validations."""
+    patience: int = 5
+    """Validations without a new best after which training stops."""
+    random_seed: int = 0
+
+
+def load_checkpoint(run: Path, kind: str) -> dict[str, Any]:
+    """A run's `weights` (the best so far), its `settings` and its validation `metric`."""
+    if not (run / CHECKPOINT).is_file():
+        raise InputError(f"{run}: no {CHECKPOINT} here; give the folder that `scube train` wrote")
+    checkpoint = torch.load(run / CHECKPOINT, map_location="cpu", weights_only=True)
+    if checkpoint["settings"]["kind"] != kind:
+        raise ModelError(f"{run} holds a {checkpoint['settings']['kind']}, not a {kind}")
+    return checkpoint
+
+
+def train(
+    network: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    loss: Callable[[], Tensor],
+    schedule: Schedule,
+    run: Path,
+    settings: Mapping[str, Any],
+    validate: Callable[[], float] | None = None,
+) -> float | None:
+    """Minimise `loss`, leave `network` with its best weights, and return their validation metric.
+
+    `loss` draws its batch with torch's generator, which is reseeded at every step: a resumed run
+    repeats an unbroken one exactly. A higher `validate` is better.
+    """
+    settings = {**settings, "steps": schedule.steps, "random_seed": schedule.random_seed}
+    state: dict[str, Any] = {"settings": settings, "step": 0, "metric": None, "stale": 0}
+    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    if (run / CHECKPOINT).exists():
+        state = load_checkpoint(run, settings["kind"])
+        if changed := [key for key in settings if state["settings"].get(key) != settings[key]]:
+            raise InputError(f"{run} was started with other {', '.join(changed)}; use a new folder")
+        network.load_state_dict(state["latest"])
+        optimizer.load_state_dict(state["optimizer"])
+
+    for step in progress(range(state["step"], schedule.steps), f"Training {settings['kind']}"):
+        if state["stale"] >= schedule.patience:
+            break
+        torch.manual_seed(schedule.random_seed * 1_000_003 + step)
+        for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
+            group["lr"] = peak * _warm_cosine((step + 1) / (schedule.steps + 1))
+        network.train()
+        optimizer.zero_grad()
+        loss().backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 5.0, error_if_nonfinite=True)
+        optimizer.step()
+        if (step + 1) % schedule.check_every and step + 1 < schedule.steps:
+            continue
+
+        network.eval()
+        with torch.no_grad():
+            metric = validate() if validate else None
+        latest = copy.deepcopy(network.state_dict())
+        if state["metric"] is None or metric > state["metric"]:
+            state.update(weights=latest, metric=metric, stale=0)
+        else:
+            state["stale"] += 1
+        state.update(step=step + 1, latest=latest, optimizer=optimizer.state_dict())
+        with atomic_write(run / CHECKPOINT, overwrite=True) as file:
+            torch.save(state, file)
+
+    network.load_state_dict(state["weights"])
+    network.eval()
+    return state["metric"]
+
+
+def _warm_cosine(done: float) -> float:
+    return min(done / 0.03, 1) * (0.02 + 0.98 * (1 + math.cos(math.pi * done)) / 2)

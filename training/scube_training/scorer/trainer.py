@@ -1,0 +1,180 @@
+"""Trains the scorer on human scores, and optionally distils a teacher into it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn import functional
+
+import scube
+from scube_training.backbones import freeze_start
+from scube_training.datasets import RatedSet
+from scube_training.metrics import spearman
+from scube_training.runs import Schedule, batched, torch_device, train
+from scube_training.scorer.lessons import Lessons, distilled_lessons, human_lessons
+from scube_training.scorer.network import FidelityHead, ScorerNetwork
+
+_RATED_PER_STEP = 12
+_OTHERS_PER_STEP = 4
+_PAIRS_PER_STEP = 8
+_SCORE_SPREAD = 0.1
+_FILTERS = (Image.Resampling.BILINEAR, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScorerSettings:
+    backbone: str = "mobilenetv3_large_100.ra_in1k"
+    size: int = 192
+    pretrained: bool = True
+    frozen_share: float = 0.33
+    learning_rate: float = 3e-4
+    teachers: tuple[str, ...] = ()
+    stylized: int = 0
+    """How many stylized pictures the teachers label. Any at all also trains the fidelity head."""
+
+
+class Student(nn.Module):
+    """The scorer with the parts that only training needs."""
+
+    def __init__(self, settings: ScorerSettings, sets: int, embedding_width: int) -> None:
+        super().__init__()
+        self.scorer = ScorerNetwork(settings.backbone, settings.size, settings.pretrained)
+        self.fidelity = FidelityHead(self.scorer.width)
+        self.embed = nn.Linear(self.scorer.width, embedding_width)
+        self.offsets = nn.Parameter(torch.zeros(sets))
+
+
+def train_scorer(
+    sets: Sequence[RatedSet],
+    run: Path,
+    schedule: Schedule,
+    settings: ScorerSettings,
+    *,
+    photos: Sequence[Path] = (),
+    cache: Path | None = None,
+    device: str = "auto",
+) -> float | None:
+    """Returns the best validation ρ, averaged over the sets. Test pictures are never read."""
+    device = torch_device(device)
+    training = [each.only("train") for each in sets]
+    validation = [each.only("validation") for each in sets]
+    for each, held in zip(training, validation, strict=True):
+        if len(held.paths) < 2 or not each.paths:
+            raise scube.InputError(f"{each.name}: too few pictures to validate on; rate 60 or more")
+    if settings.teachers:
+        lessons = distilled_lessons(
+            training,
+            photos,
+            settings.teachers,
+            settings.stylized,
+            scube.Pipeline(),
+            cache or run / "features",
+            device,
+        )
+    elif photos or settings.stylized:
+        raise scube.InputError("unrated and stylized pictures need a --teacher to label them")
+    else:
+        lessons = human_lessons(training)
+    held_out = [human_lessons([each]) for each in validation]
+
+    torch.manual_seed(schedule.random_seed)
+    embedding_width = 1 if lessons.embeddings is None else lessons.embeddings.shape[1]
+    student = Student(settings, len(sets), embedding_width)
+    student.to(device).to(memory_format=torch.channels_last)
+    freeze_start(student.scorer.backbone, settings.frozen_share)
+    heads = [p for name, p in student.named_parameters() if "scorer.backbone." not in name]
+    optimizer = torch.optim.AdamW(
+        [
+            {"params": student.scorer.backbone.parameters(), "lr": settings.learning_rate},
+            {"params": heads, "lr": 1e-3},
+        ],
+        weight_decay=0.02,
+        fused=True,
+    )
+
+    def validate() -> float:
+        correlations = []
+        for each in held_out:
+            views = [_plain_view(picture, settings.size) for picture in each.pictures]
+            scores = [student.scorer(_batch(some, device))[0] for some in batched(views, 32)]
+            correlations.append(spearman(torch.cat(scores).cpu().numpy(), each.scores.numpy()))
+        return float(np.mean(correlations))
+
+    record = {
+        "kind": "scorer",
+        **asdict(settings),
+        "sets": {each.name: len(each.paths) for each in training},
+        "photos": len(photos),
+    }
+    return train(
+        student,
+        optimizer,
+        lambda: _loss(student, lessons, settings.size, device),
+        schedule,
+        run,
+        record,
+        validate,
+    )
+
+
+def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
+    # A small set is drawn more often than its size alone would have it.
+    odds = torch.bincount(lessons.sets)[lessons.sets] ** -0.5
+    rated = torch.multinomial(odds, _RATED_PER_STEP, replacement=True)
+    groups = list(rated[:, None])
+    if len(lessons.pictures) > len(odds):
+        groups += list(torch.randint(len(odds), len(lessons.pictures), (_OTHERS_PER_STEP, 1)))
+    if lessons.pairs is not None:
+        pairs = torch.randint(len(lessons.pairs), (_PAIRS_PER_STEP,))
+        groups += list(lessons.pairs[pairs])
+    views = [
+        view for group in groups for view in _views([lessons.pictures[i] for i in group], size)
+    ]
+    indices = torch.cat(groups)
+    scores, features = student.scorer(_batch(views, device))
+
+    offsets = (student.offsets - student.offsets.mean())[lessons.sets[rated]]
+    errors = scores - lessons.scores[indices].to(device)
+    errors = (errors + functional.pad(offsets, (0, len(views) - len(rated)))) / _SCORE_SPREAD
+    loss = errors.square().mean()
+    if lessons.embeddings is not None:
+        # Matching the teachers' features teaches far more from each picture than one score does.
+        embedded = student.embed(features[:, : student.scorer.width])
+        similarity = functional.cosine_similarity(embedded, lessons.embeddings[indices].to(device))
+        loss = loss + 3 * (1 - similarity).mean()
+    if lessons.content_kept is not None:
+        originals, edits = slice(-2 * len(pairs), None, 2), slice(1 - 2 * len(pairs), None, 2)
+        kept = student.fidelity(features[originals], features[edits])
+        loss = loss + 15 * functional.mse_loss(kept, lessons.content_kept[pairs].to(device))
+        loss = loss + functional.mse_loss(errors[originals], errors[edits])
+    return loss
+
+
+def _views(pictures: list[scube.Pixels], size: int) -> list[scube.Pixels]:
+    """One random crop, mirror, filter and JPEG quality for all: none should move a score."""
+    left, top, right, bottom, mirror, filter_, jpeg = torch.rand(7).tolist()
+    side = len(pictures[0])
+    trim = 0.13 * side
+    box = (left**2 * trim, top**2 * trim, side - right**2 * trim, side - bottom**2 * trim)
+    views = []
+    for picture in pictures:
+        image = Image.fromarray(picture)
+        if jpeg < 0.25:
+            image.save(buffer := BytesIO(), "JPEG", quality=int(96 - jpeg * 100))
+            image = Image.open(buffer)
+        view = np.asarray(image.resize((size, size), _FILTERS[int(filter_ * len(_FILTERS))], box))
+        views.append(view[:, ::-1] if mirror < 0.5 else view)
+    return views
+
+
+def _plain_view(picture: scube.Pixels, size: int) -> scube.Pixels:
+    return np.asarray(Image.fromarray(picture).resize((size, size), Image.Resampling.BILINEAR))
+
+
+def _batch(views: list[scube.Pixels], device: str) -> Tensor:
+    return torch.from_numpy(np.stack(views)).to(device).permute(0, 3, 1, 2) / 255

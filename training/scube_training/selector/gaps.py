@@ -1,0 +1,84 @@
+"""Fills the gap table."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+
+import scube
+from scube.batch.run import read_file
+from scube.parallel import run_jobs
+from scube.progress import progress
+from scube.search import DEFAULT_MIN_FIDELITY
+from scube.seed import file_digest
+from scube_training.selector.table import Gap, GapTable
+
+Work = tuple[BytesIO, list[int]]
+"""A photo, and the indices of the pipeline's seeds that it still lacks."""
+Measure = Callable[[scube.Pipeline, Work], Sequence[Sequence[Gap]]]
+"""Returns the new entries for each table."""
+
+
+def is_sampled(digest: str, fingerprint: str, omega: float, random_seed: int) -> bool:
+    """The paper's ω_gs. It depends on the pair alone, so a larger table keeps a smaller one's."""
+    draw = hashlib.sha256(f"{random_seed} {digest} {fingerprint}".encode()).digest()
+    return int.from_bytes(draw[:6]) < omega * 2**48
+
+
+def fill_gaps(
+    path: Path,
+    pipeline: scube.Pipeline,
+    photos: Sequence[Path],
+    *,
+    omega: float = 1,
+    min_fidelity: float = DEFAULT_MIN_FIDELITY,
+    random_seed: int = 0,
+    scheduler: str | None = None,
+) -> int:
+    """Give each sampled pair the gain that `enhance` would find. Returns how many were new."""
+    made_by = {
+        "objective": pipeline.objective.identity,
+        "fidelity model": pipeline.fidelity_model.identity,
+        "fidelity floor": str(min_fidelity),
+    }
+    measure = partial(_search, floor=min_fidelity)
+    tables = [GapTable(path, made_by)]
+    return fill_tables(tables, measure, pipeline, photos, omega, random_seed, scheduler)
+
+
+def fill_tables(
+    tables: Sequence[GapTable],
+    measure: Measure,
+    pipeline: scube.Pipeline,
+    photos: Sequence[Path],
+    omega: float,
+    random_seed: int,
+    scheduler: str | None,
+) -> int:
+    def load(photo: Path) -> Work | None:
+        digest = file_digest(photo)
+        done = set.intersection(*(table.measured(digest, photo) for table in tables))
+        missing = [
+            index
+            for index, seed in enumerate(pipeline.seeds)
+            if seed.fingerprint not in done
+            and is_sampled(digest, seed.fingerprint, omega, random_seed)
+        ]
+        return (read_file(photo), missing) if missing else None
+
+    added = 0
+    jobs = run_jobs(measure, pipeline, photos, load, scheduler)
+    for photo, outcome in progress(jobs, "Gaps", len(photos)):
+        if isinstance(outcome, scube.ScubeError):
+            raise outcome
+        for table, gaps in zip(tables, outcome or [], strict=False):
+            table.add(file_digest(photo), photo, gaps)
+            added += len(gaps)
+    return added
+
+
+def _search(pipeline: scube.Pipeline, work: Work, floor: float) -> list[list[Gap]]:
+    photo, indices = work
+    trials = pipeline.trials(photo, [pipeline.seeds[i] for i in indices], min_fidelity=floor)
+    return [[Gap(t.seed.fingerprint, t.seed.name, t.gain, t.strength, t.fidelity) for t in trials]]

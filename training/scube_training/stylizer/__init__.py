@@ -1,0 +1,1 @@
+"""The Stylizer (S-cube, section 3.4): one feed-forward network for all seeds."""

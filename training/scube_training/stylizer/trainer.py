@@ -1,0 +1,166 @@
+"""Trains the painter and a style vector for each painting, or refines one seed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+import scube
+from scube.compositing import SIZE_MULTIPLE
+from scube.progress import progress
+from scube_plugins.stylizers.painter import read_painting
+from scube_plugins.stylizers.palette import vivid
+from scube_plugins.stylizers.strokes import TILE, painting_vector, relief
+from scube_training.paintings import Painting
+from scube_training.runs import CHECKPOINT, Schedule, torch_device, train
+from scube_training.stylizer import losses
+from scube_training.stylizer.loss_network import LossNetwork
+from scube_training.stylizer.network import (
+    LAYER_VECTOR_SIZE,
+    STYLE_PARTS,
+    Painter,
+    luma,
+    standardise,
+)
+from scube_training.stylizer.tiles import synthesise_tile
+
+_PAINTING_SIDE = 448
+_TARGET_POINTS = 3072
+_MAX_PHOTOS = 1500
+_SEEDS_PER_STEP = 4
+_CROPS_PER_SEED = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class StylizerSettings:
+    alpha: float = 1.5
+    """The paper's α: the weight of the style loss against the content loss."""
+    crop: int = 96
+    tile_steps: int = 80
+    loss_network: str = "vgg16.tv_in1k"
+    pretrained: bool = True
+    device: str = "auto"
+
+
+class SeededPainter(nn.Module):
+    """The painter with its seeds. Each seed is a parameter, so Adam moves only the ones in use."""
+
+    def __init__(self, styles: Tensor) -> None:
+        super().__init__()
+        self.painter = Painter()
+        palettes, weights, biases, tiles, layers = styles.split(STYLE_PARTS, 1)
+        self.palettes = nn.Buffer(palettes.clone())
+        self.logits = nn.ParameterList(row.clone() for row in torch.cat([weights, biases], 1))
+        self.tiles = nn.Buffer(tiles.clone())
+        self.layers = nn.ParameterList(row.clone() for row in layers)
+
+    def styles(self, seeds: Sequence[int]) -> Tensor:
+        parts = (self.palettes, self.logits, self.tiles, self.layers)
+        return torch.stack([torch.cat([part[seed] for part in parts]) for seed in seeds])
+
+
+def _with_tiles_rolled(styles: Tensor) -> Tensor:
+    """A crop covers only part of a tile, so each step starts the tile somewhere else."""
+    *colours, tiles, layers = styles.split(STYLE_PARTS, 1)
+    shifts = torch.randint(TILE, (len(tiles), 2)).tolist()
+    rolled = [
+        tile.view(TILE, TILE).roll(shift, (0, 1)).flatten()
+        for tile, shift in zip(tiles, shifts, strict=True)
+    ]
+    return torch.cat([*colours, torch.stack(rolled), layers], 1)
+
+
+def train_stylizer(
+    paintings: Sequence[Painting],
+    photos: Sequence[Path],
+    run: Path,
+    schedule: Schedule,
+    settings: StylizerSettings,
+    start: tuple[Painter, Tensor] | None = None,
+) -> SeededPainter:
+    """With `start`, a trained painter and the seeds' vectors, only the vectors are refined."""
+    device = torch_device(settings.device)
+    torch.manual_seed(schedule.random_seed)
+    pictures = [read_painting(painting.path) for painting in paintings]
+    untrained = torch.from_numpy(np.stack([painting_vector(picture) for picture in pictures]))
+    network = SeededPainter(
+        start[1] if start else nn.functional.pad(untrained, (0, LAYER_VECTOR_SIZE))
+    )
+    if start:
+        network.painter = start[0].requires_grad_(False)
+    network.to(device).painter.to(memory_format=torch.channels_last)
+
+    chosen = torch.randperm(len(photos))[:_MAX_PHOTOS]
+    contents = [_content(photos[index]) for index in progress(chosen.tolist(), "Reading photos")]
+    canvases = [_at_side(vivid(picture), _PAINTING_SIDE) for picture in pictures]
+    samples = [canvases[index] for index in torch.randint(len(canvases), (24,))]
+    calibration = torch.stack([_crop(canvas, settings.crop) for canvas in samples])
+    vgg = LossNetwork(settings.loss_network, calibration, settings.pretrained).to(device)
+    targets = [
+        [
+            losses.sample(cloud, _TARGET_POINTS)
+            for cloud in losses.feature_clouds(vgg, canvas[None].to(device), 1)
+        ]
+        for canvas in progress(canvases, "Reading paintings")
+    ]
+
+    if not (run / CHECKPOINT).exists():
+        for tile, picture in zip(network.tiles, progress(pictures, "Strokes"), strict=True):
+            strokes = torch.from_numpy(relief(picture)).to(device)
+            tile[:] = synthesise_tile(vgg, strokes, tile, settings.tile_steps)
+
+    def loss() -> Tensor:
+        seeds = torch.randperm(len(paintings))[:_SEEDS_PER_STEP].tolist()
+        picks = torch.randint(len(contents), (len(seeds) * _CROPS_PER_SEED,))
+        crops = torch.stack([_crop(contents[pick], settings.crop) for pick in picks])
+        photo, colours = crops.to(device).float().chunk(2, 1)
+        styles = network.styles(seeds).repeat_interleave(_CROPS_PER_SEED, 0)
+        painted = network.painter.paint(photo, colours, _with_tiles_rolled(styles))
+        # A random shift keeps the painter from locking onto the loss network's pooling grid.
+        shifted = _crop(painted, settings.crop - SIZE_MULTIPLE)
+        wanted = [torch.cat(layer) for layer in zip(*(targets[s] for s in seeds), strict=True)]
+        style = losses.style_loss(losses.feature_clouds(vgg, shifted, len(seeds)), wanted)
+        return settings.alpha * style + losses.content_loss(painted, luma(photo))
+
+    optimizer = torch.optim.Adam(
+        [
+            {"params": network.painter.parameters(), "lr": 2.5e-3},
+            {"params": network.logits.parameters(), "lr": 1e-2},
+            {"params": network.layers.parameters(), "lr": 3e-2},
+        ],
+        betas=(0.8, 0.99),
+    )
+    record = {
+        "kind": "stylizer",
+        "alpha": settings.alpha,
+        "crop": settings.crop,
+        "loss_network": settings.loss_network,
+        "photos": len(contents),
+        "seeds": [{"name": painting.name, **painting.credit} for painting in paintings],
+    }
+    train(network, optimizer, loss, schedule, run, record)
+    return network.cpu()
+
+
+def _at_side(picture: np.ndarray, side: int) -> Tensor:
+    """3×H×W with an area of side², and at least half that side both ways."""
+    height, width = picture.shape[:2]
+    scale = side / math.sqrt(height * width)
+    size = [max(side // 2, round(length * scale)) for length in (height, width)]
+    pixels = torch.from_numpy(picture).permute(2, 0, 1)[None]
+    return nn.functional.interpolate(pixels, size, mode="bicubic", antialias=True)[0].clamp(0, 1)
+
+
+def _content(path: Path) -> Tensor:
+    """A photo and its standardised colours, at the size that the painter works at."""
+    photo = _at_side(scube.read_pixels(path) / np.float32(255), scube.WORKING_SIDE)[None]
+    return torch.cat([photo, standardise(photo)], 1)[0].half()
+
+
+def _crop(picture: Tensor, size: int) -> Tensor:
+    top, left = (int(torch.randint(length - size + 1, ())) for length in picture.shape[-2:])
+    return picture[..., top : top + size, left : left + size]
