@@ -28,6 +28,7 @@ def write_head(
     images = np.stack([sample_picture(120, 160, number) for number in range(3)])
     features = trunk.features(list(images))
     outputs = [head.graph.output[0].name]
+    inputs: dict[str, NDArray[Any]]
     if standalone:
         whole = onnx.shape_inference.infer_shapes(
             onnx.load_from_string(trunk.model.path.read_bytes())

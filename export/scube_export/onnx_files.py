@@ -34,7 +34,9 @@ def parse_graph(source: str, **weights: NDArray[Any]) -> onnx.ModelProto:
 
 def chain(models: Sequence[onnx.ModelProto], outputs: Sequence[str]) -> onnx.ModelProto:
     """One model in which each input is fed by the earlier output, or input, of the same name."""
-    nodes, weights, inputs, produced = [], [], {}, {}
+    nodes, weights = [], []
+    inputs: dict[str, onnx.ValueInfoProto] = {}
+    produced: dict[str, onnx.ValueInfoProto] = {}
     for index, model in enumerate(models):
         graph = model.graph
         public = {value.name for value in [*graph.input, *graph.output]}

@@ -182,8 +182,8 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
 <int64[5] parts = {9, 12, 1, 1, 1}, int64[2] square = {3, 3}, int64[4] terms = {4, 3, 1, 1},
  int64[2] pixels = {3, -1}, int64[1] first = {0}, int64[2] plane = {2, 3}, float zero = {0},
  float one = {1}, float level = {0.003921569}, float[1,3,1,1] to_luma = {0.299, 0.587, 0.114},
- int64[2] fine = {128, 128}, int64[2] coarse = {14, 14}, float half = {0.5}, float floor = {0.05},
- float contrast = {0.26}, float most = {1.5},
+ int64[4] fine = {1, 1, 128, 128}, int64[4] coarse = {1, 1, 14, 14},
+ float half = {0.5}, float floor = {0.05}, float contrast = {0.26}, float most = {1.5},
  float[1,1,1,7] across = {1, 0.44, 0.11, 0, 0.11, 0.44, 1},
  float[1,1,7,1] down = {1, 0.44, 0.11, 0, 0.11, 0.44, 1}>
 {
@@ -192,14 +192,14 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
     batch = Unsqueeze(planes, first)
     photo = DequantizeLinear(batch, level)
     shape = Shape(photo)
-    size = Shape<start=2>(photo)
 
     luma = Conv(photo, to_luma)
-    fine_small = Resize<mode="linear", antialias=1, axes=[2,3]>(luma, , , fine)
-    coarse_small = Resize<mode="linear", antialias=1, axes=[2,3]>(fine_small, , , coarse)
-    coarse_smooth = Resize<mode="cubic", axes=[2,3]>(coarse_small, , , fine)
-    fine_blur = Resize<mode="linear", axes=[2,3]>(fine_small, , , size)
-    coarse_blur = Resize<mode="linear", axes=[2,3]>(coarse_smooth, , , size)
+    size = Shape(luma)
+    fine_small = Resize<mode="linear", antialias=1>(luma, , , fine)
+    coarse_small = Resize<mode="linear", antialias=1>(fine_small, , , coarse)
+    coarse_smooth = Resize<mode="cubic">(coarse_small, , , fine)
+    fine_blur = Resize<mode="linear">(fine_small, , , size)
+    coarse_blur = Resize<mode="linear">(coarse_smooth, , , size)
     edges = Sub(luma, fine_blur)
     forms = Sub(luma, coarse_blur)
     sharper = Mul(edges, sharpening)
@@ -237,8 +237,8 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
     radius = Mul(corners, half)
     shade = Mul(radius, vignette)
     falloff_small = Sub(one, shade)
-    falloff_smooth = Resize<mode="cubic", axes=[2,3]>(falloff_small, , , fine)
-    falloff = Resize<mode="linear", axes=[2,3]>(falloff_smooth, , , size)
+    falloff_smooth = Resize<mode="cubic">(falloff_small, , , fine)
+    falloff = Resize<mode="linear">(falloff_smooth, , , size)
     result = Mul(toned, falloff)
     levels = QuantizeLinear(result, level)
     single = Squeeze(levels, first)

@@ -86,4 +86,4 @@ def upscale(photo: Pixels, proxy: Pixels, edited: Pixels) -> Pixels:
 
 def resize_map(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     """A uint8 or float32 map at a picture's height and width."""
-    return np.array(Image.fromarray(values).resize(shape[1::-1], Image.Resampling.BILINEAR))
+    return np.array(Image.fromarray(values).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))

@@ -1,5 +1,7 @@
 """What an edit must spare: the subject, or a user's own mask."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -59,10 +61,10 @@ def _snap_to_edges(mask: NDArray[np.float32], proxy: Pixels) -> NDArray[np.float
     slopes = np.linalg.solve(covariance + np.eye(3) * 5e-4, cross[..., None])[..., 0]
     offset = mask_mean - (slopes * mean).sum(-1)
     terms = zip([*slopes.transpose(2, 0, 1), offset], [*colours, 1], strict=True)
-    return sum(resize_map(term.astype(np.float32), mask.shape) * by for term, by in terms)
+    return np.sum([resize_map(t.astype(np.float32), mask.shape) * by for t, by in terms], axis=0)
 
 
-def _read_mask(source: Protect) -> Mask:
+def _read_mask(source: Any) -> Mask:
     if isinstance(source, np.ndarray) and source.ndim == 2:
         is_share = source.dtype.kind in "biuf" and ((source >= 0) & (source <= 1)).all()
         if is_share:

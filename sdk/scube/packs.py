@@ -58,7 +58,7 @@ def write_seeds(pack: Path, seeds: Iterable[Seed], *, overwrite: bool) -> None:
 
     Files are named by their content and the index is written last, so a crash harms nothing.
     """
-    empty = {"format": PACK_FORMAT, "name": slug(pack.resolve().name), "seeds": []}
+    empty: dict[str, Any] = {"format": PACK_FORMAT, "name": slug(pack.resolve().name), "seeds": []}
     index = _read_index(pack) if (pack / INDEX).exists() else empty
     entries = {entry["name"]: entry for entry in index["seeds"]}
     contents = {}

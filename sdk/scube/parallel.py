@@ -69,7 +69,7 @@ def _threads(call: Callable[[Any], Any], workers: int) -> _Pool:
     """Threads suffice: onnxruntime and Pillow release the interpreter's lock."""
     executor = ThreadPoolExecutor(workers)
     try:
-        yield partial(executor.submit, call), lambda: workers
+        yield lambda loaded: executor.submit(call, loaded), lambda: workers
     finally:
         executor.shutdown(cancel_futures=True)
 

@@ -168,7 +168,7 @@ class Pipeline:
             edit = self._edit(image, seed, strength, keep_colours, protect)
             search = Search(edit.canvas, self.objective, self.fidelity_model, 0)
             before = search.score_before
-            name = edit.seed and edit.seed.name
+            name = seed.name if isinstance(seed, Seed) else seed
             unscored = Result(name, strength, before, before, 0, 1, edit)
             return self._measured(unscored, search) if strength else unscored
 

@@ -11,9 +11,9 @@ from scube.plugin import Plugin
 from scube.seed import Seed
 
 DEFAULT_TOP = 3
-DEFAULT_MIN_FIDELITY = 0.68
+DEFAULT_MIN_FIDELITY = 0.62
 
-FIRST_STRENGTH = 0.7
+FIRST_STRENGTH = 0.8
 TRIES = 3
 NEAR_FLOOR = 0.04
 """A try that lands this close above the floor ends its seed's search."""
@@ -35,12 +35,14 @@ class Trial:
     styled: Pixels | None = field(default=None, repr=False)
 
 
-def next_strength(strength: float, fidelity: float, floor: float) -> float | None:
+def next_strength(strength: float, fidelity: float, floor: float, tries: int) -> float | None:
     """The strength that should land just above the floor, or None when this one will do."""
     if fidelity >= floor and (strength == 1 or fidelity < floor + NEAR_FLOOR):
         return None
     allowed = max(1 - floor - NEAR_FLOOR / 2, (1 - floor) / 2)
-    scale = (allowed / max(1 - fidelity, 1e-3)) ** LOSS_EXPONENT
+    # Each try that falls under the floor backs off harder, so that the last one lands above it.
+    exponent = LOSS_EXPONENT if fidelity >= floor else tries
+    scale = (allowed / max(1 - fidelity, 1e-3)) ** exponent
     proposed = int(min(1, strength * scale) * 100 + 0.5) / 100
     return proposed if proposed not in (0, strength) else None
 
@@ -70,7 +72,7 @@ class Search:
         styled = {seed: self.canvas.stylize(seed) for seed in seeds}
         passed: dict[Seed, list[Trial]] = {seed: [] for seed in seeds}
         pending = dict.fromkeys(seeds, FIRST_STRENGTH)
-        for _ in range(TRIES):
+        for count in range(1, TRIES + 1):
             if not pending:
                 break
             tries, pending = pending, {}
@@ -81,7 +83,7 @@ class Search:
                     passed[seed].append(
                         Trial(seed, tries[seed], score, gain, fidelity, styled[seed])
                     )
-                if strength := next_strength(tries[seed], fidelity, self.floor):
+                if strength := next_strength(tries[seed], fidelity, self.floor, count):
                     pending[seed] = strength
         return [
             max(trials, key=lambda each: each.gain, default=Trial(seed, 0, self.score_before, 0, 1))

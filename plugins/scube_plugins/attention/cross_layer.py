@@ -35,7 +35,7 @@ class CrossLayerSaliency:
 def _features(image: scube.Pixels) -> Map:
     """Lab colour, and the strength and direction of nearby edges."""
     lab = cv2.cvtColor(fitted(image, _FEATURE_SIDE).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-    lab = lab / np.array([100, 80, 80], np.float32)
+    lab = np.divide(lab, [100, 80, 80], dtype=np.float32)
     x, y = (cv2.Scharr(lab[..., 0], -1, *order) / 16 for order in ((1, 0), (0, 1)))
     strength = cv2.magnitude(x, y)
     # Doubling the angle makes a bar's two sides agree.

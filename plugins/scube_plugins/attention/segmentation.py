@@ -36,7 +36,7 @@ def segment(image: scube.Pixels) -> Labels:
     for cluster in range(_COLOURS):
         _, parts = cv2.connectedComponents((clusters == cluster).astype(np.uint8))
         labels[parts > 0] = parts[parts > 0] + labels.max()
-    return cv2.resize(labels, image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    return np.asarray(cv2.resize(labels, image.shape[1::-1], interpolation=cv2.INTER_NEAREST), int)
 
 
 def checked_labels(source: Labels | str | os.PathLike[str], shape: tuple[int, ...]) -> Labels:

@@ -52,8 +52,8 @@ class ShvfScorer:
     ) -> NDArray[np.float32]:
         """`labels` outlines each image's objects. Without it, they are segmented automatically."""
         histograms = []
-        for image, given in zip(images, labels or [None] * len(images), strict=True):
-            objects = segment(image) if given is None else checked_labels(given, image.shape)
+        for index, image in enumerate(images):
+            objects = checked_labels(labels[index], image.shape) if labels else segment(image)
             object_map = object_saliency(self._saliency.map(image), objects)
             histograms.append(spatial_histogram(object_map, self.model.metadata["histogram"]))
         return self.model.run(histograms=np.stack(histograms))[0]

@@ -51,7 +51,7 @@ class OnnxStylizer:
 
 
 def _resized(pixels: scube.Pixels, size: tuple[int, ...]) -> scube.Pixels:
-    return np.asarray(Image.fromarray(pixels).resize(size[::-1], Image.Resampling.BILINEAR))
+    return np.asarray(Image.fromarray(pixels).resize((size[1], size[0]), Image.Resampling.BILINEAR))
 
 
 def _run(model: scube.OnnxModel, layout: Layout, image: scube.Pixels) -> NDArray[np.float32]:

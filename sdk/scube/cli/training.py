@@ -66,6 +66,10 @@ def train_scorer(
         list[str] | None,
         Option("--teacher", metavar="MODEL[@SIZE]", help="A frozen network to distil; repeatable."),
     ] = None,
+    edit_teachers: Annotated[
+        list[str] | None,
+        Option("--edit-teacher", help="Judges stylized pictures.  [default: the teachers]"),
+    ] = None,
     photos: Annotated[
         list[Path] | None, Option(help="Unrated photos for the teachers to label; repeatable.")
     ] = None,
@@ -86,6 +90,7 @@ def train_scorer(
         pretrained=pretrained,
         learning_rate=learning_rate,
         teachers=tuple(teachers or ()),
+        edit_teachers=tuple(edit_teachers or ()),
         stylized=stylized,
     )
     correlation = trainer.train_scorer(

@@ -66,9 +66,10 @@ def read_metadata(image: Image.Image) -> Metadata:
 def _pick(tags: Any, wanted: tuple[Base, ...]) -> dict[Any, Any]:
     picked = {tag: tags[tag] for tag in wanted if tag in tags}
     # Pillow reads text as Latin-1 but writes "?" for anything outside ASCII. Bytes pass intact.
-    return {
-        tag: value.encode("latin-1", "replace") if isinstance(value, str) else value
-        for tag, value in picked.items()
+    return picked | {
+        tag: text.encode("latin-1", "replace")
+        for tag, text in picked.items()
+        if isinstance(text, str) and not text.isascii()
     }
 
 

@@ -23,7 +23,7 @@ _EDITED: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
     "GIF": {"disposal": 2},
 }
-_UNTOUCHED = _EDITED | {
+_UNTOUCHED: dict[str, dict[str, Any]] = _EDITED | {
     "JPEG": {"quality": 100, "subsampling": 0},
     "WEBP": {"lossless": True, "exact": True, "method": 1},
     "AVIF": {"quality": 100, "speed": 8, "subsampling": "4:4:4"},

@@ -97,9 +97,7 @@ def _features(
     for flip in (False, True)[: 1 + mirrored]:
         for some in batched(progress(paths, "Features"), 16):
             images = [Image.fromarray(scube.read_pixels(path)) for path in some]
-            small = np.stack(
-                [each.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR) for each in images]
-            )
+            small = np.array([i.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR) for i in images])
             pixels = torch.from_numpy(small).to(device).permute(0, 3, 1, 2) / 255
             levels = network.backbone(pixels.flip(3) if flip else pixels)
             batches.append([level.half() for level in levels])

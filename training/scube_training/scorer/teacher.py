@@ -39,9 +39,6 @@ class Teacher:
         self.left_one_out = self._predict(self._kernel(features), sets)
         """For each rated picture, the prediction made without it."""
         self.left_one_out[rows] = scores[rows] - self._weights / np.diag(inverse)
-        games = np.array([self._weights[self._sets == each].sum() for each in np.unique(sets)])
-        self.offsets = games - games.mean()
-        """How much higher each set's game scores the same picture."""
 
     def __call__(self, features: Features) -> NDArray[np.float32]:
         """The mean prediction over the sets' games."""

@@ -20,8 +20,8 @@ from scube_training.scorer.lessons import Lessons, distilled_lessons, human_less
 from scube_training.scorer.network import FidelityHead, ScorerNetwork
 
 _RATED_PER_STEP = 12
-_OTHERS_PER_STEP = 4
-_PAIRS_PER_STEP = 8
+_OTHERS_PER_STEP = 8
+_PAIRS_PER_STEP = 6
 _SCORE_SPREAD = 0.1
 _FILTERS = (Image.Resampling.BILINEAR, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
 
@@ -34,6 +34,7 @@ class ScorerSettings:
     frozen_share: float = 0.33
     learning_rate: float = 3e-4
     teachers: tuple[str, ...] = ()
+    edit_teachers: tuple[str, ...] = ()
     stylized: int = 0
     """How many stylized pictures the teachers label. Any at all also trains the fidelity head."""
 
@@ -71,8 +72,8 @@ def train_scorer(
             training,
             photos,
             settings.teachers,
+            settings.edit_teachers or settings.teachers,
             settings.stylized,
-            scube.Pipeline(),
             cache or run / "features",
             device,
         )
@@ -127,8 +128,9 @@ def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
     odds = torch.bincount(lessons.sets)[lessons.sets] ** -0.5
     rated = torch.multinomial(odds, _RATED_PER_STEP, replacement=True)
     groups = list(rated[:, None])
-    if len(lessons.pictures) > len(odds):
-        groups += list(torch.randint(len(odds), len(lessons.pictures), (_OTHERS_PER_STEP, 1)))
+    plain = len(odds) if lessons.embeddings is None else len(lessons.embeddings)
+    if plain > len(odds):
+        groups += list(torch.randint(len(odds), plain, (_OTHERS_PER_STEP, 1)))
     if lessons.pairs is not None:
         pairs = torch.randint(len(lessons.pairs), (_PAIRS_PER_STEP,))
         groups += list(lessons.pairs[pairs])
@@ -144,8 +146,10 @@ def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
     loss = errors.square().mean()
     if lessons.embeddings is not None:
         # Matching the teachers' features teaches far more from each picture than one score does.
-        embedded = student.embed(features[:, : student.scorer.width])
-        similarity = functional.cosine_similarity(embedded, lessons.embeddings[indices].to(device))
+        embedded = student.embed(features[indices < plain, : student.scorer.width])
+        similarity = functional.cosine_similarity(
+            embedded, lessons.embeddings[indices[indices < plain]].to(device)
+        )
         loss = loss + 3 * (1 - similarity).mean()
     if lessons.content_kept is not None:
         originals, edits = slice(-2 * len(pairs), None, 2), slice(1 - 2 * len(pairs), None, 2)

@@ -16,7 +16,7 @@ class LossNetwork(nn.Module):
     def __init__(self, backbone: str, calibration: Tensor, pretrained: bool = True) -> None:
         """`calibration`: N×3×H×W pictures in [0, 1], like those that the loss will see."""
         super().__init__()
-        vgg = timm.create_model(backbone, pretrained).features
+        vgg = timm.create_model(backbone, pretrained).get_submodule("features")
         self.stages = nn.ModuleList()
         with torch.no_grad():
             self._slim(vgg, self._centre(calibration))
@@ -33,11 +33,11 @@ class LossNetwork(nn.Module):
     def _centre(pictures: Tensor) -> Tensor:
         return (pictures - 0.45) / 0.225
 
-    def _slim(self, vgg: nn.Sequential, activations: Tensor) -> None:
+    def _slim(self, vgg: nn.Module, activations: Tensor) -> None:
         restore = torch.eye(3)
         layers: list[nn.Module] = []
         ends_stage = True
-        for layer in vgg:
+        for layer in vgg.children():
             if isinstance(layer, nn.MaxPool2d):
                 layers.append(nn.AvgPool2d(2))
                 activations, ends_stage = layers[-1](activations), True

@@ -1,0 +1,92 @@
+"""The scorers' ρ, the score's steadiness, and the Selector's share, on held-out pictures.
+
+python benchmarks/models.py DATA
+"""
+
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import typer
+from PIL import Image, ImageOps
+
+import scube
+from scube.progress import progress
+from scube_training.datasets import find_photos, read_rated
+from scube_training.evaluation.reporting import table
+from scube_training.metrics import spearman, top_gaps
+from scube_training.selector.gaps import fill_gaps
+from scube_training.selector.table import GapTable
+from scube_training.splits import sample
+
+MIX = {
+    "fixations/osie/images": 24,
+    "photos/duts": 12,
+    "photos/flickr_ccby": 12,
+    "memorability/lnsim/images": 12,
+}
+
+
+def correlations(data: Path) -> str:
+    sets = [read_rated(data / "memorability" / name).only("test") for name in ("lnsim", "memcat")]
+    rows = []
+    for name in ("memorability", "shvf"):
+        score = scube.Pipeline(scorer=name).score
+        figures = [spearman([score(path) for path in each.paths], each.scores) for each in sets]
+        rows.append([name, *(f"{figure:.3f}" for figure in figures)])
+    return table(
+        "Scorer ρ", ["Scorer", *(f"{each.name} ({len(each.paths)})" for each in sets)], rows
+    )
+
+
+def as_jpeg(image: Image.Image, quality: int) -> bytes:
+    image.save(file := BytesIO(), "JPEG", quality=quality)
+    return file.getvalue()
+
+
+def steadiness(data: Path) -> str:
+    pipeline = scube.Pipeline()
+    photos = [scube.read_image(path).image for path in find_photos([data / "photos/clic"])]
+    changes = {
+        "JPEG at quality 75": lambda image: as_jpeg(image, 75),
+        "Half the size": lambda image: image.reduce(2),
+        "Mirrored": ImageOps.mirror,
+    }
+    shifts = {
+        name: [abs(pipeline.score(change(photo)) - pipeline.score(photo)) for photo in photos]
+        for name, change in changes.items()
+    }
+    for path in find_photos([data / "photos/large", data / "photos/clic"]):
+        result = pipeline.enhance(path, min_gain=-1)
+        result.save(file := BytesIO(), "JPEG")
+        error = abs(pipeline.score(file) - result.score_after)
+        shifts.setdefault("`score_after` against the saved JPEG, up to 12 MP", []).append(error)
+    rows = [[name, f"{np.mean(each):.4f}", f"{max(each):.4f}"] for name, each in shifts.items()]
+    return table("How far the score moves", ["Change", "Mean", "Largest"], rows)
+
+
+def selection(data: Path, cache: Path) -> str:
+    pipeline = scube.Pipeline()
+    photos = [path for f, n in MIX.items() for path in sample(find_photos([data / f], "test"), n)]
+    path = cache / f"test-{pipeline.fidelity_model.identity}.gaps"
+    fill_gaps(path, pipeline, photos)
+    gaps = GapTable(path).read()
+    gains = gaps.gains[:, [gaps.fingerprints.index(seed.fingerprint) for seed in pipeline.seeds]]
+    rows = []
+    for name in ("s-cube", "average"):
+        rank = scube.Pipeline(selector=name).rank
+        ranked = [dict(rank(photo)) for photo in progress(gaps.paths, name)]
+        predicted = np.array([[each[seed.name] for seed in pipeline.seeds] for each in ranked])
+        reached = [top_gaps(predicted, gains, top).max(1).clip(0).sum() for top in (1, 3, 10)]
+        rows.append([name, *(f"{each / gains.max(1).clip(0).sum():.0%}" for each in reached)])
+    title = f"Share of the exhaustive search's gain, on {len(photos)} photos"
+    return table(title, ["Selector", "Top 1", "Top 3", "Top 10"], rows)
+
+
+def main(data: Path, cache: Path = Path("runs/benchmarks")) -> None:
+    print(correlations(data), steadiness(data), sep="\n", flush=True)
+    print(selection(data, cache))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from helpers import EXAMPLE, STARRY, difference, encoded, grey
+from PIL import ImageOps
+
+import scube
+from scube_plugins.locations import MODELS
+
+
+def test_the_models_fit_the_budget_and_name_no_machine():
+    files = [path for path in MODELS.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 25_000_000
+    assert not any(b"site-packages" in path.read_bytes() for path in files)
+
+
+def test_the_score_barely_moves_with_the_file(pipeline, photo):
+    for changed in (
+        ImageOps.mirror(photo),
+        photo.resize((1280, 854)),
+        encoded(photo, "JPEG", quality=80),
+    ):
+        assert pipeline.score(changed) == pytest.approx(pipeline.score(photo), abs=0.03)
+
+
+def test_fidelity_is_one_for_no_change_and_falls_with_strength(pipeline):
+    kept = [pipeline.apply(EXAMPLE, STARRY, strength).fidelity for strength in (0.001, 0.3, 0.6, 1)]
+    assert kept[0] == pytest.approx(1, abs=1e-3)
+    assert kept == sorted(kept, reverse=True)
+
+
+def test_a_clear_sky_gets_no_pattern_and_no_frame(pipeline):
+    for seed in pipeline.seeds[:100:9]:
+        result = np.asarray(pipeline.stylize(grey(150, 200, 300), seed), int)
+        assert max(np.abs(np.diff(result, axis=axis)).max() for axis in (0, 1)) <= 2, seed.name
+
+
+def test_painting_seeds_keep_contrast_and_differ(photo):
+    paintings = scube.Pipeline(seeds="painting")
+    small = photo.resize((96, 64))
+    results = np.array(
+        [np.asarray(paintings.stylize(small, seed), float) for seed in paintings.seeds]
+    )
+    assert results.mean(3).std((1, 2)).min() > 0.5 * np.asarray(small).mean(2).std()
+    for index, result in enumerate(results[:-1]):
+        assert difference(results[index + 1 :], result).mean((1, 2, 3)).min() > 3
+
+
+def test_the_baseline_ignores_the_photo():
+    baseline = scube.Pipeline(selector="average")
+    assert baseline.rank(EXAMPLE) == baseline.rank(grey(3))
+
+
+def test_the_exhaustive_search_is_never_beaten():
+    quick, full = (
+        scube.Pipeline(seeds="photographic", selector=name) for name in ("s-cube", "exhaustive")
+    )
+    assert full.rank(EXAMPLE)[0].gain == max(trial.gain for trial in quick.trials(EXAMPLE))

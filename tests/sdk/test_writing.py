@@ -1,0 +1,121 @@
+import errno
+import os
+from io import BytesIO
+
+import numpy as np
+import pytest
+from helpers import STARRY, black, difference, encoded, saved, simple_pipeline
+from PIL import Image, ImageSequence
+from PIL.ExifTags import IFD, Base
+
+import scube
+from scube.images.formats import enable_heif
+from scube.testing import sample_picture
+
+PICTURE = Image.fromarray(sample_picture(48, 64))
+FRAMES = [Image.fromarray(sample_picture(48, 64, number)) for number in range(3)]
+WITH_EXIF = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "HEIF"]
+
+
+def camera_file(format, orientation=1):
+    enable_heif()
+    exif = Image.Exif()
+    exif.update({Base.Copyright: "© Zoë".encode(), Base.Orientation: orientation})
+    exif[IFD.Exif] = {
+        Base.DateTimeOriginal: "2020:01:02 03:04:05",
+        Base.BodySerialNumber: "SERIAL9",
+    }
+    exif[IFD.GPSInfo] = {1: "N", 2: (52.0, 1.0, 2.0)}
+    xmp = b"<x:xmpmeta><exif:GPSLatitude>SECRET</exif:GPSLatitude></x:xmpmeta>"
+    return encoded(PICTURE, format, exif=exif.tobytes(), xmp=xmp, dpi=(300, 300))
+
+
+@pytest.mark.parametrize("format", WITH_EXIF)
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("strength", [0, 0.5])
+def test_date_and_credit_stay_and_location_goes(pipeline, format, orientation, strength):
+    source = camera_file(format, orientation)
+    file = saved(pipeline.apply(source, "vivid", strength), format)
+    assert b"SECRET" not in file.getvalue()
+    assert b"SERIAL9" not in file.getvalue()
+    with Image.open(file) as image:
+        exif = image.getexif()
+        assert image.size == ((64, 48) if orientation == 1 else (48, 64))
+        assert exif.get(Base.Orientation, 1) == 1
+        assert exif[Base.Copyright] == Image.open(BytesIO(source)).getexif()[Base.Copyright]
+        assert exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] == "2020:01:02 03:04:05"
+        assert not exif.get_ifd(IFD.GPSInfo)
+        if format in ("JPEG", "PNG", "TIFF"):
+            assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+
+
+def test_location_stays_when_asked(pipeline):
+    file = saved(pipeline.apply(camera_file("JPEG"), "vivid"), "JPEG", keep_private=True)
+    assert Image.open(file).getexif().get_ifd(IFD.GPSInfo)[1] == "N"
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_a_photo_left_alone_keeps_its_exact_pixels(format):
+    source = camera_file(format)
+    result = simple_pipeline(seeds=[black]).enhance(source)
+    assert np.array_equal(scube.read_pixels(saved(result, format)), scube.read_pixels(source))
+
+
+def test_data_after_a_jpegs_end_is_dropped(pipeline):
+    result = pipeline.apply(encoded(PICTURE, "JPEG") + b"a video with a location", "vivid", 0)
+    assert saved(result, "JPEG").getvalue().endswith(b"\xff\xd9")
+
+
+@pytest.mark.parametrize("source", ["GIF", "WEBP", "PNG"])
+@pytest.mark.parametrize("target", ["GIF", "WEBP", "PNG", "AVIF"])
+def test_an_animation_keeps_its_frames_and_timing(source, target):
+    content = encoded(
+        FRAMES[0], source, save_all=True, append_images=FRAMES[1:], duration=[50, 120, 300], loop=0
+    )
+    result = simple_pipeline().enhance(content)
+    durations = []
+    for frame, original in zip(
+        ImageSequence.Iterator(Image.open(saved(result, target))), FRAMES, strict=True
+    ):
+        expected = np.asarray(original) * (1 - result.strength) + 255 * result.strength
+        assert difference(frame.convert("RGB"), expected).mean() < 7
+        durations.append(frame.info["duration"])
+    assert durations == [50, 120, 300]
+
+
+def test_pages_of_different_sizes_all_survive(pipeline):
+    content = encoded(PICTURE, "TIFF", save_all=True, append_images=[PICTURE.resize((20, 30))])
+    pages = ImageSequence.Iterator(Image.open(saved(pipeline.apply(content, STARRY), "TIFF")))
+    assert [page.size for page in pages] == [(64, 48), (20, 30)]
+
+
+def test_nothing_is_dropped_silently(pipeline):
+    animation = encoded(FRAMES[0], "GIF", save_all=True, append_images=FRAMES[1:])
+    with pytest.raises(scube.OutputError, match="3 frames"):
+        saved(pipeline.apply(animation, "vivid"), "JPEG")
+    with pytest.raises(scube.InputError, match="several frames"):
+        pipeline.stylize(animation, "vivid")
+    with pytest.raises(scube.OutputError, match="transparency"):
+        saved(pipeline.apply(Image.new("RGBA", (9, 9)), "vivid"), "JPEG")
+
+
+def test_the_input_is_replaced_only_when_asked(pipeline, tmp_path):
+    PICTURE.save(path := tmp_path / "photo.png")
+    (link := tmp_path / "link.png").symlink_to(path)
+    result = pipeline.apply(path, STARRY)
+    for name in (path, link):
+        with pytest.raises(scube.OutputError, match="is the input"):
+            result.save(name)
+    result.save(path, overwrite=True)
+    assert np.array_equal(scube.read_pixels(path), result.image)
+
+
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(pipeline, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (path := tmp_path / "out.png").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(scube.OutputError, match="No space left"):
+        pipeline.apply(PICTURE, "vivid").save(path)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
