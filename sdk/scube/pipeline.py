@@ -2,6 +2,7 @@
 
 import copy
 import heapq
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
@@ -185,7 +186,7 @@ class Pipeline:
         with self.runtime.active():
             edit = self._edit(image, seed, strength, keep_colours, protect)
         if len(edit.source.frames) > 1:
-            raise InputError("this image has several frames; apply(...).save(...) keeps them all")
+            warnings.warn("stylize returns the first frame; apply(...) keeps them all", stacklevel=2)
         return edit.first_frame.to_image()
 
     def saliency(self, image: ImageSource) -> NDArray[np.float32]:

@@ -14,7 +14,7 @@ def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterat
     """A bar on a terminal; in a log, a line every half minute."""
     if isinstance(items, Sized):
         total = len(items)
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and total != 1:
         from rich.console import Console
         from rich.markup import escape
         from rich.progress import Progress

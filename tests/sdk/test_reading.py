@@ -144,3 +144,18 @@ def test_pillows_own_limit_neither_applies_nor_changes(monkeypatch, format):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert scube.read_image(encoded(PICTURE, format)).size == (64, 48)
     assert Image.MAX_IMAGE_PIXELS == 100
+
+
+@pytest.mark.parametrize(
+    ("depth", "colour_type", "key", "pixels"),
+    [(2, 0, "0003", "d0"), (4, 0, "000f", "f1"), (16, 2, "ff00" * 3, "ff00" * 3 + "0000" * 3)],
+)
+def test_a_pngs_transparent_colour_at_any_depth(depth, colour_type, key, pixels):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = b"IHDR" + struct.pack(">IIBB3x", 2, 1, depth, colour_type)
+    rows = b"IDAT" + zlib.compress(bytes.fromhex("00" + pixels))
+    chunks = map(chunk, [header, b"tRNS" + bytes.fromhex(key), rows, b"IEND"])
+    frame = scube.read_image(b"\x89PNG\r\n\x1a\n" + b"".join(chunks)).frames[0]
+    assert frame.alpha.tolist() == [[0, 255]]

@@ -93,7 +93,7 @@ def test_nothing_is_dropped_silently(pipeline):
     animation = encoded(FRAMES[0], "GIF", save_all=True, append_images=FRAMES[1:])
     with pytest.raises(scube.OutputError, match="3 frames"):
         saved(pipeline.apply(animation, "vivid"), "JPEG")
-    with pytest.raises(scube.InputError, match="several frames"):
+    with pytest.warns(match="first frame"):
         pipeline.stylize(animation, "vivid")
     with pytest.raises(scube.OutputError, match="transparency"):
         saved(pipeline.apply(Image.new("RGBA", (9, 9)), "vivid"), "JPEG")
@@ -119,3 +119,10 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(pipeline, tmp_path, mo
     with pytest.raises(scube.OutputError, match="No space left"):
         pipeline.apply(PICTURE, "vivid").save(path)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "AVIF", "TIFF", "HEIF"])
+def test_alpha_is_written_unchanged(pipeline, format):
+    picture = np.dstack([PICTURE, np.asarray(FRAMES[1])[..., 0]])
+    written = scube.read_image(saved(pipeline.apply(picture, "vivid"), format))
+    assert np.array_equal(written.frames[0].alpha, picture[..., 3])

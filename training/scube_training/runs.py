@@ -41,6 +41,8 @@ class Schedule:
     """Steps between checkpoints, and between validations."""
     patience: int = 5
     """Validations without a new best after which training stops."""
+    tolerance: float = 0
+    """A later checkpoint this close to the best replaces it: small validation sets are noisy."""
     random_seed: int = 0
 
 
@@ -69,7 +71,7 @@ def train(
     repeats an unbroken one exactly. A higher `validate` is better.
     """
     settings = {**settings, "steps": schedule.steps, "random_seed": schedule.random_seed}
-    state: dict[str, Any] = {"settings": settings, "step": 0, "metric": None, "stale": 0}
+    state: dict[str, Any] = {"settings": settings, "step": 0, "best": -math.inf, "stale": 0}
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     if (run / CHECKPOINT).exists():
         state = load_checkpoint(run, settings["kind"])
@@ -96,8 +98,9 @@ def train(
         with torch.no_grad():
             metric = validate() if validate else None
         latest = copy.deepcopy(network.state_dict())
-        if state["metric"] is None or metric > state["metric"]:
+        if metric is None or metric > state["best"] - schedule.tolerance:
             state.update(weights=latest, metric=metric, stale=0)
+            state["best"] = max(state["best"], -math.inf if metric is None else metric)
         else:
             state["stale"] += 1
         state.update(step=step + 1, latest=latest, optimizer=optimizer.state_dict())

@@ -154,7 +154,7 @@ def train_gaps(
     scheduler: options.Scheduler = None,
     device: options.Device = "auto",
 ) -> None:
-    """Measure the photo × seed table of gains. Needs no extra."""
+    """Measure the photo × seed table of gains. The fit extra is enough."""
     added = _training("selector.gaps").fill_gaps(
         table,
         build_pipeline(scorers, seeds, goal=goal, device=device),

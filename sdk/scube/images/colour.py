@@ -31,6 +31,18 @@ def to_srgb(image: Image.Image) -> tuple[Pixels, NDArray[np.uint8] | None]:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), alpha
 
 
+def scale_transparent_colour(image: Image.Image) -> None:
+    """Pillow scales a PNG's pixels to 8 bits, but not the colour that marks transparent ones.
+
+    Call this before the picture is loaded.
+    """
+    key, stored = image.info.get("transparency"), image.tile[0].args if image.tile else None
+    if key is not None and stored in ("L;2", "L;4"):
+        image.info["transparency"] = min(255, key * (85 if stored == "L;2" else 17))
+    elif key is not None and stored == "RGB;16B":
+        image.info["transparency"] = tuple(channel >> 8 for channel in key)
+
+
 def is_srgb(image: Image.Image) -> bool:
     """Whether the stored values already are sRGB."""
     mode = "L" if image.mode in _GREY_MODES or image.mode.startswith("I") else "RGB"

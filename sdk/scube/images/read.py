@@ -65,6 +65,8 @@ def _read(source: ImageSource, max_pixels: int, glance: bool) -> Photo:
             _check_area(image.width * image.height, label, max_pixels)
             if glance and image.format in ("JPEG", "MPO"):
                 image.draft(None, (_DRAFT_SIDE, _DRAFT_SIDE))
+            if image.format == "PNG":
+                colour.scale_transparent_colour(image)
             verbatim = not glance and colour.is_srgb(image) and not _is_turned(image)
             photo = _decode(image, label, max_pixels, glance)
             file.seek(0)

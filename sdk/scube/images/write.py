@@ -23,12 +23,13 @@ _EDITED: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
     "GIF": {"disposal": 2},
 }
-_UNTOUCHED: dict[str, dict[str, Any]] = _EDITED | {
+_EXACT: dict[str, dict[str, Any]] = _EDITED | {
     "JPEG": {"quality": 100, "subsampling": 0},
     "WEBP": {"lossless": True, "exact": True, "method": 1},
     "AVIF": {"quality": 100, "speed": 8, "subsampling": "4:4:4"},
     "HEIF": {"quality": -1, "chroma": 444},
 }
+_LOSSY_ALPHA = ("AVIF", "HEIF")
 _FULL_CHROMA_BELOW = 1_000_000
 """Pixels. In a smaller JPEG, halved chroma smears the strokes."""
 
@@ -89,15 +90,16 @@ def encode(photo: Photo, format: str, untouched: bool = False, keep_private: boo
     if unchanged and (copy := copy_with_exif(unchanged, format, exif)):
         return copy
 
-    options = dict((_UNTOUCHED if untouched else _EDITED).get(format, {}))
+    images = [frame.to_image() for frame in photo.frames]
+    has_alpha = format in formats.WITH_ALPHA and any(image.mode == "RGBA" for image in images)
+    exact = untouched or (has_alpha and format in _LOSSY_ALPHA)
+    options = dict((_EXACT if exact else _EDITED).get(format, {}))
     if format == "JPEG" and photo.size[0] * photo.size[1] < _FULL_CHROMA_BELOW:
         options["subsampling"] = 0
     if exif:
         options["exif"] = exif.tobytes()
     if photo.metadata.dpi:
         options["dpi"] = photo.metadata.dpi
-    images = [frame.to_image() for frame in photo.frames]
-    has_alpha = format in formats.WITH_ALPHA and any(image.mode == "RGBA" for image in images)
     mode = "RGBA" if has_alpha else "RGB"
     first, *rest = [image if image.mode == mode else image.convert(mode) for image in images]
     if rest:

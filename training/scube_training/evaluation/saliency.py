@@ -19,7 +19,7 @@ def centred_gaussian(image: scube.Pixels) -> Map:
 
 
 def spectral_residual(image: scube.Pixels) -> Map:
-    model = cv2.saliency.StaticSaliencySpectralResidual.create()
+    model = vars(cv2)["saliency"].StaticSaliencySpectralResidual.create()
     return resized(model.computeSaliency(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1], image.shape)
 
 

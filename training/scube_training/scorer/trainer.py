@@ -1,7 +1,7 @@
 """Trains the scorer on human scores, and optionally distils a teacher into it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _RATED_PER_STEP = 12
 _OTHERS_PER_STEP = 8
 _PAIRS_PER_STEP = 6
 _SCORE_SPREAD = 0.1
+_CORRELATION_NOISE = 0.03
 _FILTERS = (Image.Resampling.BILINEAR, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
 
 
@@ -116,7 +117,7 @@ def train_scorer(
         student,
         optimizer,
         lambda: _loss(student, lessons, settings.size, device),
-        schedule,
+        replace(schedule, tolerance=_CORRELATION_NOISE),
         run,
         record,
         validate,
