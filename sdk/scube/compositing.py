@@ -16,8 +16,8 @@ WORKING_SIDE = 384
 SIZE_MULTIPLE = 8
 """Networks take a large photo's proxy as it is, because its sides are multiples of this."""
 LONGEST_SIDE = 4096
-OWN_PROXY_AREA = 160_000
-"""A photo of up to this many pixels is its own proxy."""
+OWN_PROXY_AREA = 250_000
+"""A photo of up to this many pixels is its own proxy: shrinking it saves no time."""
 
 _STRIP_PIXELS = 400_000
 

@@ -186,7 +186,9 @@ class Pipeline:
         with self.runtime.active():
             edit = self._edit(image, seed, strength, keep_colours, protect)
         if len(edit.source.frames) > 1:
-            warnings.warn("stylize returns the first frame; apply(...) keeps them all", stacklevel=2)
+            warnings.warn(
+                "stylize returns the first frame; apply(...) keeps them all", stacklevel=2
+            )
         return edit.first_frame.to_image()
 
     def saliency(self, image: ImageSource) -> NDArray[np.float32]:

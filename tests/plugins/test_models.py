@@ -55,3 +55,11 @@ def test_the_exhaustive_search_is_never_beaten():
         scube.Pipeline(seeds="photographic", selector=name) for name in ("s-cube", "exhaustive")
     )
     assert full.rank(EXAMPLE)[0].gain == max(trial.gain for trial in quick.trials(EXAMPLE))
+
+
+@pytest.mark.parametrize("skin", [(235, 195, 170), (190, 135, 100), (110, 70, 50), (55, 35, 28)])
+def test_every_skin_tone_is_spared(pipeline, skin):
+    picture = grey(120, 200, 300)
+    picture[50:150, 100:200] = skin
+    face = np.asarray(pipeline.stylize(picture, "kandinsky-mighty-red"), float)[100, 150]
+    assert difference(face / face.sum(), np.divide(skin, sum(skin))).max() < 0.16

@@ -30,8 +30,7 @@ from scube_training.trunk import trunk_features
 
 STRENGTHS = (0.5, 1.0)
 """They stand in for the paper's two values of α."""
-PICTURE_SIDE = 192
-_SCORER_SIDE = 128
+PICTURE_SIDE = 128
 
 GapMatrices = dict[tuple[str, float], NDArray[np.float32]]
 """Photos × seeds, for each scorer and strength."""
@@ -57,8 +56,8 @@ def train_judges(
     path = work / f"trunk-{_short_hash(backbone, pretrained)}.onnx"
     if not path.exists():
         torch.manual_seed(0)
-        network = ScorerNetwork(backbone, _SCORER_SIDE, pretrained)
-        write_bytes(path, scorer_model(network, _SCORER_SIDE, {}))
+        network = ScorerNetwork(backbone, PICTURE_SIDE, pretrained)
+        write_bytes(path, scorer_model(network, PICTURE_SIDE, {}))
     trunk = scube.OnnxScorer(path)
     paths = [path for each in sets for path in each.paths]
     scores = np.concatenate([each.scores for each in sets])

@@ -30,8 +30,9 @@ _LUMA_KEPT = 0.45
 _SATURATION = 1.2
 _RELIEF = 0.1
 _FINER = 3
-_SKIN_SPARED = 0.5
-_SKIN_CHROMA = (-0.075, 0.095)
+_SKIN_SPARED = 0.8
+_SKIN_AXES = ((-0.56, 0.83), (0.83, 0.56))
+"""In Cb and Cr: along skin's hue, and across it."""
 
 # The finish sets the middle off from its surround, which scorers reward more than any palette.
 _SOFTEST, _SHARPEST = -0.7, 1.1
@@ -109,11 +110,15 @@ def _focus(picture: Tensor) -> Tensor:
 
 def _survey(half: Tensor, detail: Tensor) -> tuple[Tensor, Tensor]:
     """At an eighth of the size: how busy the photo is (0 on a clear sky), and where it has skin."""
-    edges = _halved(detail.abs(), 2)
-    chroma = _mix(half.new_tensor(RGB_TO_YCC[1:]), _halved(half, 2))
-    chroma = chroma - half.new_tensor(_SKIN_CHROMA).view(2, 1, 1)
-    skin = blur(torch.exp(-(chroma / 0.06).square().sum(1, keepdim=True)), 3)
-    return 1 - torch.exp(-(blur(edges, 3) / 0.008).square()), skin
+    # The calmest neighbour decides, so that strokes don't spill from an outline into the sky.
+    calmest = -functional.max_pool2d(-_halved(detail.abs(), 2), 3, stride=1, padding=1)
+    busy = 1 - torch.exp(-(blur(calmest, 3) / 0.0045).square())
+    # Skin of every tone has one hue, and a like chroma once that is divided by its luma.
+    colours = _mix(half.new_tensor(RGB_TO_YCC), _halved(half, 2))
+    relative = colours[:, 1:] / (colours[:, :1].abs() + 0.08)
+    along, across = _mix(half.new_tensor(_SKIN_AXES), relative).chunk(2, 1)
+    in_range = ((along - 0.025) / 0.05).clamp(0, 1) * ((0.45 - along) / 0.15).clamp(0, 1)
+    return busy, blur(in_range * torch.exp(-(across / (0.03 + 0.25 * along.abs())).square()), 3)
 
 
 def _laid_along_shapes(tile: Tensor, colours: Tensor) -> Tensor:
@@ -192,7 +197,7 @@ class Painter(nn.Module):
             ink = ink - _OUTLINE * outlines * _enlarged(focus, 4) - sharpening * broad_luma
             light = light + _enlarged(sharpening) * photo_luma
         painted = _softmax_mix(palette, logits) + (light + _enlarged(ink))
-        painted = painted + (photo - painted) * _enlarged(_SKIN_SPARED * skin * (1 - busy / 2), 8)
+        painted = painted + (photo - painted) * _enlarged(_SKIN_SPARED * skin * (1 - 0.6 * busy), 8)
         return (
             painted * _enlarged(_DIMMEST + (_BRIGHTEST - _DIMMEST) * focus, 8)
             if finished
