@@ -2,6 +2,7 @@
 
 import copy
 import heapq
+import inspect
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -294,5 +295,6 @@ def _or(choice: Any, default: str) -> Any:
 
 
 def enhance(image: ImageSource, **settings: Any) -> Result:
-    """`Pipeline().enhance(image, **settings)`: the main job with the built-in models."""
-    return Pipeline().enhance(image, **settings)
+    """The main job in one call. It takes the settings of `Pipeline` and of its `enhance`."""
+    choices = settings.keys() & inspect.signature(Pipeline).parameters.keys()
+    return Pipeline(**{name: settings.pop(name) for name in choices}).enhance(image, **settings)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import uvicorn
 
 import scube
-from scube_studio.api import create_app
+from scube_studio.api import STATIC, create_app
 
 
 def serve(port: int, browser: bool, seeds: Sequence[str] | None, device: str) -> None:
@@ -19,6 +19,8 @@ def serve(port: int, browser: bool, seeds: Sequence[str] | None, device: str) ->
         raise scube.InputError(
             f"can't listen on port {port}; choose another with --port"
         ) from error
+    # Loads every model, so that the first photo is as quick as the later ones.
+    app.state.workspace.pipeline().enhance(STATIC / "example.jpg", top=1, protect="subject")
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     print(f"The studio is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
     if browser:

@@ -186,3 +186,9 @@ def test_the_callers_array_is_neither_changed_nor_kept():
 def test_bad_input_names_its_cause(pipeline, call, message):
     with pytest.raises(scube.InputError, match=message):
         call(pipeline)
+
+
+def test_one_call_takes_the_pipelines_settings_too():
+    assert (
+        scube.enhance(grey(9), scorer=Brightness(), seeds=[white], min_fidelity=0).seed == "white"
+    )
