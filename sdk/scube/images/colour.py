@@ -5,7 +5,7 @@ from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFile
 
 from scube.interfaces import Pixels
 
@@ -31,12 +31,13 @@ def to_srgb(image: Image.Image) -> tuple[Pixels, NDArray[np.uint8] | None]:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), alpha
 
 
-def scale_transparent_colour(image: Image.Image) -> None:
+def scale_transparent_colour(image: ImageFile.ImageFile) -> None:
     """Pillow scales a PNG's pixels to 8 bits, but not the colour that marks transparent ones.
 
     Call this before the picture is loaded.
     """
-    key, stored = image.info.get("transparency"), image.tile[0].args if image.tile else None
+    key = image.info.get("transparency")
+    stored = image.tile[0].args if image.tile else None
     if key is not None and stored in ("L;2", "L;4"):
         image.info["transparency"] = min(255, key * (85 if stored == "L;2" else 17))
     elif key is not None and stored == "RGB;16B":

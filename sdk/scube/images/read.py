@@ -11,7 +11,7 @@ from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from scube.compositing import WORKING_SIDE
@@ -110,7 +110,7 @@ def _open(source: object, label: str) -> IO[bytes]:
     )
 
 
-def _identify(file: IO[bytes], label: str) -> Image.Image:
+def _identify(file: IO[bytes], label: str) -> ImageFile.ImageFile:
     """Open by content, whatever the extension. No other of Pillow's parsers is ever tried."""
     header = file.read(64)
     kind = _SIGNATURES.get(header[:2])
