@@ -5,10 +5,11 @@ import json
 import os
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from io import StringIO
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -78,7 +79,8 @@ def cuda_fault() -> str | None:
     """Why models can't run on CUDA, or None. The GPU wheel lists CUDA even with no GPU."""
     if _CUDA not in onnxruntime().get_available_providers():
         return "this onnxruntime build has no CUDA provider (that is onnxruntime-gpu)"
-    onnxruntime().preload_dlls()
+    with redirect_stdout(StringIO()):  # it reports there, in the middle of a host's own output
+        onnxruntime().preload_dlls()
     try:
         _open_session(GRAPHS / "blend.onnx", Runtime("cuda", 1))
     except Exception as error:
