@@ -70,6 +70,27 @@ def halve_weights(model: onnx.ModelProto) -> None:
             model.graph.node.insert(0, cast)
 
 
+def quarter_weights(model: onnx.ModelProto) -> None:
+    """Store the weights that `halve_weights` made as int8, with a scale for each channel."""
+    graph = model.graph
+    halved = {weight.name: weight for weight in graph.initializer if weight.name.endswith("/fp16")}
+    for cast in [node for node in graph.node if halved.keys() & node.input]:
+        weight, name = halved[cast.input[0]], cast.output[0]
+        values = numpy_helper.to_array(weight).astype(np.float32)
+        scale = np.abs(values).max(tuple(range(1, values.ndim)), keepdims=True) / 127 + 1e-12
+        levels = np.round(values / scale).astype(np.int8)
+        weight.CopyFrom(numpy_helper.from_array(levels, f"{name}/int8"))
+        graph.initializer.append(numpy_helper.from_array(scale, f"{name}/scale"))
+        # onnxruntime folds a Cast and a Mul at load time, but would dequantize at every run.
+        widen = [
+            helper.make_node("Cast", [weight.name], [f"{name}/levels"], to=onnx.TensorProto.FLOAT),
+            helper.make_node("Mul", [f"{name}/levels", f"{name}/scale"], [name]),
+        ]
+        graph.node.remove(cast)
+        for position, node in enumerate(widen):
+            graph.node.insert(position, node)
+
+
 def save_model(model: onnx.ModelProto, path: Path, metadata: Mapping[str, Any]) -> None:
     write_bytes(path, stamped(model, metadata))
 

@@ -10,22 +10,35 @@ import scube_plugins
 from scube.compositing import LONGEST_SIDE, OWN_PROXY_AREA, SIZE_MULTIPLE, WORKING_SIDE
 from scube_export.onnx_files import parse_graph, save_model
 
-SHRINK = f"""
-shrink (uint8[H,W,3] image) => (uint8[h,w,3] proxy)
-<int64[1] first = {{0}}, int64[1] one = {{1}}, int64[1] three = {{3}},
- float side = {{{WORKING_SIDE}}}, float multiple = {{{SIZE_MULTIPLE}}},
- float longest = {{{LONGEST_SIDE}}}, float most = {{{OWN_PROXY_AREA}}}>
-{{
+# From `image` and `side` to `limited`: the lengths at the working size. A picture that is close to
+# that size keeps its own, so a proxy is never resized again.
+WORKING_LENGTHS = f"""
+    unit = Constant<value_float=1.0>()
+    close = Constant<value_float=0.06>()
+    multiple = Constant<value_float={SIZE_MULTIPLE}.0>()
+    longest = Constant<value_float={LONGEST_SIDE}.0>()
     given = Shape<end=2>(image)
     lengths = Cast<to=1>(given)
     area = ReduceProd<keepdims=0>(lengths)
     root = Sqrt(area)
-    scale = Div(side, root)
+    exact = Div(side, root)
+    excess = Sub(exact, unit)
+    distance = Abs(excess)
+    near = Less(distance, close)
+    scale = Where(near, unit, exact)
     scaled = Mul(lengths, scale)
     fractions = Div(scaled, multiple)
     multiples = Round(fractions)
     rounded = Mul(multiples, multiple)
     limited = Clip(rounded, multiple, longest)
+"""
+
+SHRINK = f"""
+shrink (uint8[H,W,3] image) => (uint8[h,w,3] proxy)
+<int64[1] first = {{0}}, int64[1] one = {{1}}, int64[1] three = {{3}},
+ float side = {{{WORKING_SIDE}}}, float most = {{{OWN_PROXY_AREA}}}>
+{{
+    {WORKING_LENGTHS}
     reduced = Min(limited, lengths)
     is_large = Greater(area, most)
     chosen = Where(is_large, reduced, lengths)

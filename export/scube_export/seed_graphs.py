@@ -86,7 +86,8 @@ class SeedGraphs:
 def seed_graphs(seed: scube.Seed, stylizer: object) -> SeedGraphs | None:
     """None when the seed needs Python code."""
     if isinstance(stylizer, NetworkStylizer):
-        return SeedGraphs([stylizer.model(seed).path.read_bytes()], {"style": stylizer.style(seed)})
+        models = [model.path.read_bytes() for model in stylizer.models(seed)]
+        return SeedGraphs(models, {"style": stylizer.style(seed)})
     if isinstance(stylizer, LutStylizer):
         lut = stamped(parse_graph(_LUT), {"kind": "pixels"})
         return SeedGraphs([lut], {"table": seed.array("table")})

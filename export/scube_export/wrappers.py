@@ -3,8 +3,9 @@
 import numpy as np
 import onnx
 
-from scube.compositing import LONGEST_SIDE, SIZE_MULTIPLE, WORKING_SIDE
+from scube.compositing import WORKING_SIDE
 from scube_export.onnx_files import parse_graph
+from scube_export.pixel_graphs import WORKING_LENGTHS
 
 _SQUASH = """
 squash (uint8[N,H,W,3] images) => (float[N,3,h,w] pixels)
@@ -20,33 +21,20 @@ squash (uint8[N,H,W,3] images) => (float[N,3,h,w] pixels)
 """
 
 # Strokes are drawn at one area, so their size is relative to the picture. `side` has a default.
-_TO_WORKING_SIZE = """
-to_working_size (uint8[H,W,3] image, float side) => (float[1,3,H,W] original, float[1,3,h,w] photo)
-<int64[1] first = {0}, int64[2] leading = {1, 3}, float level = {0.003921569}, float one = {1},
- float close = {0.06}>
-{
-    planes = Transpose<perm=[2,0,1]>(image)
-    batch = Unsqueeze(planes, first)
-    levels = Cast<to=1>(batch)
+_TO_WORKING_SIZE = f"""
+to_working_size (uint8[H,W,3] image, float side)
+    => (uint8[1,H,W,3] images, float[1,3,H,W] original, float[1,3,h,w] photo)
+<int64[1] first = {{0}}, int64[2] leading = {{1, 3}}, float level = {{0.003921569}}>
+{{
+    images = Unsqueeze(image, first)
+    planes = Transpose<perm=[0,3,1,2]>(images)
+    levels = Cast<to=1>(planes)
     original = Mul(levels, level)
-    whole_size = Shape<end=2>(image)
-    size = Cast<to=1>(whole_size)
-    area = ReduceProd<keepdims=0>(size)
-    root = Sqrt(area)
-    exact = Div(side, root)
-    excess = Sub(exact, one)
-    distance = Abs(excess)
-    near = Less(distance, close)
-    scale = Where(near, one, exact)
-    scaled = Mul(size, scale)
-    fractions = Div(scaled, multiple)
-    multiples = Round(fractions)
-    rounded = Mul(multiples, multiple)
-    limited = Clip(rounded, multiple, longest)
+    {WORKING_LENGTHS}
     working = Cast<to=7>(limited)
     sizes = Concat<axis=0>(leading, working)
     photo = Resize<mode="cubic", antialias=1, cubic_coeff_a=-0.5>(original, , , sizes)
-}
+}}
 """
 
 # Only the change is resized, so the picture loses no detail on the way back.
@@ -79,11 +67,9 @@ def squash(height: int, width: int) -> onnx.ModelProto:
     return parse_graph(_SQUASH, size=np.array([height, width, 3], np.int64))
 
 
+def to_working_size() -> onnx.ModelProto:
+    return parse_graph(_TO_WORKING_SIZE, side=np.array(WORKING_SIDE, np.float32))
+
+
 def around_painter(painter: onnx.ModelProto) -> list[onnx.ModelProto]:
-    before = parse_graph(
-        _TO_WORKING_SIZE,
-        side=np.array(WORKING_SIDE, np.float32),
-        multiple=np.array(SIZE_MULTIPLE, np.float32),
-        longest=np.array(LONGEST_SIDE, np.float32),
-    )
-    return [before, parse_graph(_AS_BATCH), painter, parse_graph(_FROM_WORKING_SIZE)]
+    return [parse_graph(_AS_BATCH), painter, parse_graph(_FROM_WORKING_SIZE)]

@@ -150,6 +150,11 @@ class OnnxModel:
         except Exception as error:
             raise ModelError(f"{self.path} failed to run: {one_line(error)}") from error
 
+    def outputs(self, **inputs: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """`run`, with each output under its name."""
+        names = [each.name for each in self.session.get_outputs()]
+        return dict(zip(names, self.run(**inputs), strict=True))
+
     @cached_property
     def metadata(self) -> dict[str, Any]:
         """What `scube export` recorded; empty for a model from elsewhere."""

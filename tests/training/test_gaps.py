@@ -13,6 +13,7 @@ from scube_training.fit.selector import fit_selector
 from scube_training.metrics import spearman
 from scube_training.selector.gaps import fill_gaps
 from scube_training.selector.table import GapTable
+from scube_training.selector.variety import handicaps
 
 
 def test_an_entry_is_the_gap_of_equation_2(tmp_path):
@@ -30,6 +31,24 @@ def test_a_table_grows_without_redoing_anything(tmp_path, rated):
     assert fill_gaps(table, simple_pipeline(seeds=[white, black, invert]), photos) == 120 - 60
     with pytest.raises(scube.InputError, match="another objective"):
         fill_gaps(table, simple_pipeline(goal="lower"), photos)
+
+
+def test_more_photos_can_be_spent_on_the_best_seeds(tmp_path, rated):
+    table, photos = tmp_path / "t.gaps", sorted(rated.glob("*.png"))[:9]
+    fill_gaps(table, simple_pipeline(), photos[:2])
+    fill_gaps(table, simple_pipeline(), photos, best=1)
+    gaps = GapTable(table).read()
+    entries = dict(zip(gaps.names, np.isfinite(gaps.gains).sum(0), strict=True))
+    assert entries == {"black": 2, "white": 9}
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(0.004, 0.002), (0.5, 0.01)])
+def test_a_seed_gives_way_only_to_one_that_is_nearly_as_good(lead, expected):
+    gains = np.zeros((100, 7), np.float32)
+    gains[:50, 1:4] = gains[50:, 4:] = 0.05
+    gains[:, 0] = 0.05 + lead * (np.arange(100) % 50 + 1) / 50
+    held_back = handicaps(gains, gains, 0.5)
+    assert held_back == pytest.approx([expected, 0, 0, 0, 0, 0, 0], abs=1.5e-4)
 
 
 @pytest.fixture(scope="module")

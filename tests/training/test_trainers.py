@@ -69,7 +69,7 @@ def test_scorer(cli, rated):
     }
 
 
-def test_distilled_scorer_with_its_fidelity_head(cli, rated, monkeypatch):
+def test_distilled_scorer_with_its_fidelity_head_then_tuning_a_seed(cli, rated, monkeypatch):
     def thumbnails(*_):
         return lambda pictures, total: np.float32(
             [np.asarray(Image.fromarray(p).resize((2, 2))).ravel() for p in pictures]
@@ -87,6 +87,8 @@ def test_distilled_scorer_with_its_fidelity_head(cli, rated, monkeypatch):
         2,
         "--teacher",
         "t",
+        "--crops",
+        5,
         "--stylized",
         6,
         "-o",
@@ -97,6 +99,17 @@ def test_distilled_scorer_with_its_fidelity_head(cli, rated, monkeypatch):
     assert model.fidelity(sample_picture(9, 9), [sample_picture(9, 9)]) == pytest.approx(
         [1], abs=1e-4
     )
+
+    scube.add_seed("pack", EXAMPLE, name="kept")
+    scube.add_seed("pack", EXAMPLE, name="tuned", tags=["ours"])
+    options = ["--scorer-run", "run", "--photos", rated, "--steps", 2]
+    cli("train", "seeds", "pack", "tuned", *options, "-o", "copy")
+    cli("train", "seeds", "pack", "vivid", *options, "-o", "other", status=1)
+    before, after = (scube.load_pack(name) for name in ("pack", "copy"))
+    assert after[0].fingerprint == before[0].fingerprint
+    assert after[1].tags == ("ours", "copy")
+    (changed,) = np.nonzero(after[1].array("style") != before[1].array("style"))
+    assert set() < set(changed) <= set(range(36, 84))
 
 
 def test_stylizer(cli, rated, tmp_path):
@@ -120,7 +133,8 @@ def test_refining_a_seed_changes_only_its_style(tmp_path, rated, pipeline):
     settings = StylizerSettings(tile_steps=2, loss_network="vgg11", pretrained=False)
     refine_seed(tmp_path, "photo", EXAMPLE, sorted(rated.glob("*.png"))[:3], 2, settings)
     (after,) = scube.load_pack(tmp_path)
-    assert (after.tags, after.file("model")) == (before.tags, before.file("model"))
+    assert after.tags == before.tags
+    assert all(after.file(name) == before.file(name) for name in ("survey", "model"))
     assert (
         0 < difference(*(pipeline.stylize(EXAMPLE, seed) for seed in (before, after))).mean() < 25
     )

@@ -22,8 +22,8 @@ class GradeStylizer(NetworkStylizer):
     lifts `shadows` and `highlights`.
     """
 
-    def model(self, seed: scube.Seed) -> scube.OnnxModel:
-        return scube.load_model(MODELS / "grade.onnx")
+    def models(self, seed: scube.Seed) -> list[scube.OnnxModel]:
+        return [scube.load_model(MODELS / "grade.onnx")]
 
     def style(self, seed: scube.Seed) -> NDArray[np.float32]:
         setting = seed.parameters.get

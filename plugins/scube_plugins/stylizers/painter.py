@@ -15,10 +15,13 @@ _LARGEST = 1024
 
 
 class PainterStylizer(NetworkStylizer):
-    """A seed has a `style` vector and its own `model`, so it outlives any release's network."""
+    """A seed has a `style`, and its own `model` and `survey`, so it outlives any release's."""
 
-    def model(self, seed: scube.Seed) -> scube.OnnxModel:
-        return scube.load_model(seed.file("model")).expect("stylizer")
+    def models(self, seed: scube.Seed) -> list[scube.OnnxModel]:
+        model = scube.load_model(seed.file("model")).expect("stylizer")
+        if "survey" not in seed.parameters:
+            return [model]
+        return [scube.load_model(seed.file("survey")).expect("survey"), model]
 
     def style(self, seed: scube.Seed) -> NDArray[np.float32]:
         return seed.array("style")
@@ -27,9 +30,10 @@ class PainterStylizer(NetworkStylizer):
         """An instant seed: the painting's palette and strokes, with the average trained layers."""
         from scube_plugins.stylizers.strokes import painting_vector
 
-        model = self.model(scube.load_pack(MODELS / "painting")[0])
-        style = [painting_vector(read_painting(painting)), model.metadata["average_layers"]]
-        return painter_parameters(model.path, np.concatenate(style))
+        built_in = scube.load_pack(MODELS / "painting")[0]
+        layers = self.models(built_in)[-1].metadata["average_layers"]
+        style = np.concatenate([painting_vector(read_painting(painting)), layers])
+        return {**built_in.parameters, **style_file(style)}
 
 
 def read_painting(source: Path | IO[bytes]) -> scube.Pixels:
@@ -43,5 +47,5 @@ def read_painting(source: Path | IO[bytes]) -> scube.Pixels:
     return pixels
 
 
-def painter_parameters(model: Path, style: NDArray[np.floating]) -> dict[str, Path | bytes]:
-    return {"model": model, "style": npy_bytes(style.astype(np.float16))}
+def style_file(style: NDArray[np.floating]) -> dict[str, Path | bytes]:
+    return {"style": npy_bytes(style.astype(np.float16))}

@@ -56,7 +56,7 @@ Protect = Annotated[
 ]
 KeepPrivate = Annotated[bool, Option("--keep-private", help="Keep GPS and serial numbers.")]
 MinFidelity = Annotated[
-    float | None, Option(help="The least content to keep, from 0 to 1.  [default: 0.6]")
+    float | None, Option(help="The least content to keep, from 0 to 1.  [default: 0.63]")
 ]
 
 

@@ -73,6 +73,7 @@ def train_scorer(
     photos: Annotated[
         list[Path] | None, Option(help="Unrated photos for the teachers to label; repeatable.")
     ] = None,
+    crops: Annotated[int, Option(min=0, help="Random crops for them to label.")] = 0,
     stylized: Annotated[int, Option(min=0, help="Stylized pictures for them to label.")] = 0,
     cache: Annotated[Path | None, Option(help="For their features.  [default: in the run]")] = None,
     learning_rate: Annotated[float, Option(help="The backbone's peak rate.")] = 3e-4,
@@ -91,6 +92,7 @@ def train_scorer(
         learning_rate=learning_rate,
         teachers=tuple(teachers or ()),
         edit_teachers=tuple(edit_teachers or ()),
+        crops=crops,
         stylized=stylized,
     )
     correlation = trainer.train_scorer(
@@ -138,6 +140,29 @@ def train_stylizer(
     note(f"Next: scube export stylizer {run} -o my-seeds")
 
 
+@train.command("seeds")
+def train_seeds(
+    pack: Annotated[Path, Argument(help="A pack of painting seeds.")],
+    names: Annotated[list[str], Argument(metavar="SEED...", help="The seeds to tune.")],
+    scorer_run: Annotated[Path, Option(help="A scorer's run that had --stylized pictures.")],
+    photos: PhotoFolders,
+    output: options.Output,
+    steps: Steps = 150,
+    random_seed: RandomSeed = 0,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Copy a pack, tuning where some seeds put their colours so that they gain more."""
+    _training("stylizer.tuning").tune_seeds(
+        pack,
+        names,
+        scorer_run,
+        _photos(photos, "train"),
+        _claim(output, overwrite),
+        _schedule(steps, steps, random_seed),
+    )
+    note(f"Use it with: --seeds {output}")
+
+
 @train.command("gaps")
 def train_gaps(
     photos: Photos,
@@ -146,6 +171,9 @@ def train_gaps(
     ],
     omega: Omega = 1.0,
     limit: Annotated[int | None, Option(min=1, help="Use at most this many photos.")] = None,
+    best: Annotated[
+        int | None, Option(min=1, help="Only this many seeds: the best in the table so far.")
+    ] = None,
     seeds: options.Seeds = None,
     scorers: options.Scorers = None,
     goal: options.Goal = "raise",
@@ -160,6 +188,7 @@ def train_gaps(
         build_pipeline(scorers, seeds, goal=goal, device=device),
         _training("splits").sample(_photos(photos, "train", "validation"), limit),
         omega=omega,
+        best=best,
         random_seed=random_seed,
         scheduler=scheduler,
         **given(min_fidelity=min_fidelity),
@@ -171,6 +200,9 @@ def train_gaps(
 def train_selector(
     table: Annotated[Path, Argument(help="A table from `scube train gaps`.")],
     run: Run,
+    max_share: Annotated[
+        float, Option(min=0, max=1, help="Hold back a seed that wins more of the photos than this.")
+    ] = 1.0,
     steps: Steps = 1500,
     check_every: CheckEvery = 50,
     random_seed: RandomSeed = 0,
@@ -178,7 +210,7 @@ def train_selector(
 ) -> None:
     """Train a selector on a gap table, with S-cube's masked loss."""
     schedule = _schedule(steps, check_every, random_seed)
-    error = _training("selector.trainer").train_selector(table, run, schedule, device)
+    error = _training("selector.trainer").train_selector(table, run, schedule, device, max_share)
     note(f"Validation MSE {error:.5f}. Next: scube export selector {run} -o selector.onnx")
 
 
@@ -290,7 +322,7 @@ def export_stylizer(
     run: TrainedRun, output: options.Output, overwrite: options.Overwrite = False
 ) -> None:
     """Write a trained stylizer as a seed pack, checked against PyTorch."""
-    _checkpoints().export_stylizer(run, _claim(output, overwrite))
+    require("scube_export.painter", "train").export_stylizer(run, _claim(output, overwrite))
 
 
 @export.command("selector")

@@ -132,7 +132,7 @@ def _seed_subsets(total: int, random_seed: int) -> list[list[int]]:
 def _figures(predictions: Sequence[Matrix], *truths: Matrix) -> list[str]:
     pairs = [(predicted, truth) for truth in truths for predicted in predictions]
     accuracies = [f"{metrics.gap_accuracy(*pair):.1f}" for pair in pairs]
-    return accuracies + [f"{metrics.gap_mse(*pair):.4f}" for pair in pairs]
+    return accuracies + [f"{metrics.gap_mse(*pair):.5f}" for pair in pairs]
 
 
 def _headings(methods: Sequence[str], scorers: str) -> list[str]:

@@ -57,7 +57,7 @@ def train_judges(
     if not path.exists():
         torch.manual_seed(0)
         network = ScorerNetwork(backbone, PICTURE_SIDE, pretrained)
-        write_bytes(path, scorer_model(network, PICTURE_SIDE, {}))
+        write_bytes(path, scorer_model(network, {}))
     trunk = scube.OnnxScorer(path)
     paths = [path for each in sets for path in each.paths]
     scores = np.concatenate([each.scores for each in sets])
@@ -107,8 +107,7 @@ def picture(photo: ImageSource) -> scube.Pixels:
 
 def stylized(pixels: scube.Pixels, seed: scube.Seed) -> list[scube.Pixels]:
     """One picture for each of `STRENGTHS`."""
-    painter, side = PainterStylizer(), np.array(PICTURE_SIDE, np.float32)
-    styled = painter.model(seed).run(image=pixels, style=painter.style(seed), side=side)[0]
+    styled = PainterStylizer().stylize(pixels, seed, side=np.array(PICTURE_SIDE, np.float32))
     return [compositing.blend(pixels, styled, strength) for strength in STRENGTHS]
 
 

@@ -12,28 +12,41 @@ from torch import Tensor
 import scube
 from scube.progress import progress
 from scube_training.datasets import RatedSet
-from scube_training.features import CONTENT_JUDGE, FrozenFeatures, content_kept, squash
+from scube_training.features import CONTENT_JUDGE, FrozenFeatures, squash
 from scube_training.scorer.teacher import Teacher
+from scube_training.scorer.variants import EDITS_PER_PHOTO, random_crops, random_edits
 
 _STORED_SIZE = 224
 _RATED_ODDS = 0.3
-_HUMAN_SHARE = 0.5
+_HUMAN_SHARE = 0.35
 """Of a rated picture's target. The teacher's part takes out some of the observers' noise."""
 
 
 @dataclass(frozen=True)
 class Lessons:
-    """The rated pictures come first, then the other photos, then the stylized ones."""
+    """The rated pictures come first, then the other photos and the crops, then the edits."""
 
     pictures: list[scube.Pixels]
     scores: Tensor
     sets: Tensor
     """For each rated picture, the index of its set."""
     embeddings: Tensor | None = None
-    """The teachers' features, for all but the stylized pictures."""
-    pairs: Tensor | None = None
-    """The indices of originals and of their stylized versions: N × 2."""
-    content_kept: Tensor | None = None
+    """The teachers' features, for all but the edits."""
+    families: Tensor | None = None
+    """In each row, the index of an original and then those of its edits."""
+    tokens: Tensor | None = None
+    """The content judge's features, for each entry of `families`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distillation:
+    teachers: tuple[str, ...] = ()
+    """They score the plain photos."""
+    edit_teachers: tuple[str, ...] = ()
+    """They say what an edit adds to a score. By default, the teachers do."""
+    crops: int = 0
+    stylized: int = 0
+    """How many edits get labelled. Any at all also trains the fidelity head."""
 
 
 def human_lessons(sets: Sequence[RatedSet]) -> Lessons:
@@ -44,54 +57,51 @@ def human_lessons(sets: Sequence[RatedSet]) -> Lessons:
 
 
 def distilled_lessons(
-    sets: Sequence[RatedSet],
-    photos: Sequence[Path],
-    teachers: Sequence[str],
-    edit_teachers: Sequence[str],
-    stylized: int,
-    cache: Path,
-    device: str,
+    sets: Sequence[RatedSet], photos: Sequence[Path], plan: Distillation, cache: Path, device: str
 ) -> Lessons:
-    """`teachers` score the plain photos. `edit_teachers` say what stylizing adds to a score."""
     rated = [path for each in sets for path in each.paths]
     human, membership = np.concatenate([each.scores for each in sets]), _membership(sets)
-    pictures = [scube.read_pixels(path) for path in progress([*rated, *photos], "Reading")]
+    whole = [scube.read_pixels(path) for path in progress([*rated, *photos], "Reading")]
+    groups = np.pad(membership, (0, len(photos)), constant_values=len(sets))
+    pictures = whole + random_crops(whole, groups, plan.crops)
 
-    def describe(
-        networks: Sequence[str], some: Sequence[scube.Pixels]
-    ) -> list[NDArray[np.float32]]:
-        return [FrozenFeatures(name, cache, device)(some, len(some)) for name in networks]
+    def describe(network: str, some: Sequence[scube.Pixels]) -> NDArray[np.float32]:
+        return FrozenFeatures(network, cache, device)(some, len(some))
 
-    features = describe(teachers, pictures)
+    features = [describe(network, pictures) for network in plan.teachers]
     teacher = Teacher([matrix[: len(rated)] for matrix in features], human, membership)
     scores = teacher(features)
     scores[: len(rated)] = _HUMAN_SHARE * human + (1 - _HUMAN_SHARE) * teacher.left_one_out
 
-    pairs = kept = None
-    if stylized:
-        # Low scores are drawn more often: those are the photos that get changed.
-        odds = 1 / (1 + np.argsort(np.argsort(scores)) / len(scores))
-        odds[: len(rated)] *= _RATED_ODDS
-        chosen = np.random.default_rng(0).choice(len(odds), -(-stylized // 2), p=odds / odds.sum())
-        indices, pipeline = np.repeat(chosen, 2)[:stylized], scube.Pipeline()
-        originals = [pictures[index] for index in indices]
-        edits = [
-            _random_edit(photo, pipeline, np.random.default_rng(number))
-            for number, photo in enumerate(progress(originals, "Stylizing"))
-        ]
-        judge = Teacher(describe(edit_teachers, pictures[: len(rated)]), human, membership)
-        gaps = judge(describe(edit_teachers, edits)) - judge(describe(edit_teachers, originals))
-        tokens = [describe([CONTENT_JUDGE], side)[0] for side in (originals, edits)]
-        kept = torch.from_numpy(content_kept(*tokens))
-        pairs = torch.from_numpy(np.stack([indices, len(pictures) + np.arange(stylized)], 1))
-        pictures, scores = pictures + edits, np.concatenate([scores, scores[indices] + gaps])
+    families = tokens = None
+    if plan.stylized:
+        chosen = _worth_editing(scores[: len(whole)], len(rated), plan.stylized)
+        originals = [whole[index] for index in chosen]
+        edits = random_edits(originals)
+
+        def by_family(network: str) -> NDArray[np.float32]:
+            rows = describe(network, [*originals, *edits])
+            edited = rows[len(chosen) :].reshape(len(chosen), EDITS_PER_PHOTO, -1)
+            return np.concatenate([rows[: len(chosen), None], edited], 1)
+
+        # One network's view of an edit is largely noise, so each has an equal and separate say.
+        gaps = []
+        for network in plan.edit_teachers or plan.teachers:
+            judge = Teacher([describe(network, whole[: len(rated)])], human, membership)
+            judged = np.stack([judge([rows]) for rows in by_family(network).swapaxes(0, 1)], 1)
+            gaps.append(judged[:, 1:] - judged[:, :1])
+        numbers = len(pictures) + np.arange(len(edits)).reshape(len(chosen), -1)
+        families = torch.from_numpy(np.column_stack([chosen, numbers]))
+        tokens = torch.from_numpy(by_family(CONTENT_JUDGE))
+        scores = np.append(scores, scores[chosen, None] + np.mean(gaps, 0))
+        pictures += edits
     return Lessons(
         [squash(picture, _STORED_SIZE) for picture in pictures],
         torch.from_numpy(scores),
         torch.from_numpy(membership),
         torch.from_numpy(np.hstack(teacher.standardised(features))).float(),
-        pairs,
-        kept,
+        families,
+        tokens,
     )
 
 
@@ -99,10 +109,9 @@ def _membership(sets: Sequence[RatedSet]) -> NDArray[np.int_]:
     return np.repeat(np.arange(len(sets)), [len(each.paths) for each in sets])
 
 
-def _random_edit(
-    photo: scube.Pixels, pipeline: scube.Pipeline, generator: np.random.Generator
-) -> scube.Pixels:
-    seed = pipeline.seeds[generator.integers(len(pipeline.seeds))]
-    strength = min(1.0, generator.uniform(0.35, 1.3))
-    keep_colours = generator.random() < 0.06
-    return np.asarray(pipeline.stylize(photo, seed, strength, keep_colours=keep_colours))
+def _worth_editing(scores: NDArray[np.float32], rated: int, edits: int) -> NDArray[np.int_]:
+    """Low scores are drawn more often: those are the photos that get changed."""
+    odds = 1 / (1 + np.argsort(np.argsort(scores)) / len(scores))
+    odds[:rated] *= _RATED_ODDS
+    count = -(-edits // EDITS_PER_PHOTO)
+    return np.random.default_rng(0).choice(len(odds), count, count > len(odds), odds / odds.sum())

@@ -1,4 +1,4 @@
-"""A timm backbone with a score head and a fidelity head."""
+"""A timm backbone with a score head."""
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,7 @@ COLOUR_FEATURES = 3 * 9 + 3 + 3 + 1
 class ScorerNetwork(nn.Module):
     def __init__(self, backbone: str, size: int, pretrained: bool = False) -> None:
         super().__init__()
+        self.size = size
         self.backbone = create_backbone(backbone, pretrained, num_classes=0)
         try:
             with torch.no_grad():
@@ -47,21 +48,3 @@ def _colour_features(pixels: Tensor) -> Tensor:
     chroma = (small - small.mean(1, keepdim=True)).abs().mean((1, 2, 3))[:, None]
     thumbnail = functional.avg_pool2d(small, int(small.shape[-1]) // 3)
     return torch.cat([thumbnail.flatten(1), mean.flatten(1), spread, chroma], 1)
-
-
-class FidelityHead(nn.Module):
-    """Estimates content kept as a cosine in a learned space, so no change gives exactly 1."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.weights = nn.Parameter(torch.ones(width))
-        self.project = nn.Linear(width, 192)
-        self.shares = nn.Parameter(torch.tensor([0.5, 0.5]))
-
-    def forward(self, original: Tensor, features: Tensor) -> Tensor:
-        before, after = original[:, :-COLOUR_FEATURES], features[:, :-COLOUR_FEATURES]
-        cosines = [
-            functional.cosine_similarity(space(before), space(after))
-            for space in (self.weights.mul, self.project)
-        ]
-        return (1 - (1 - torch.stack(cosines, 1)) @ self.shares.abs()).clamp(0, 1)

@@ -16,39 +16,40 @@ from scube_training.backbones import freeze_start
 from scube_training.datasets import RatedSet
 from scube_training.metrics import spearman
 from scube_training.runs import Schedule, batched, torch_device, train
-from scube_training.scorer.lessons import Lessons, distilled_lessons, human_lessons
-from scube_training.scorer.network import FidelityHead, ScorerNetwork
+from scube_training.scorer.fidelity import FidelityHead
+from scube_training.scorer.lessons import Distillation, Lessons, distilled_lessons, human_lessons
+from scube_training.scorer.network import ScorerNetwork
 
-_RATED_PER_STEP = 12
-_OTHERS_PER_STEP = 8
-_PAIRS_PER_STEP = 6
+_RATED_PER_STEP = 8
+_OTHERS_PER_STEP = 12
+_FAMILIES_PER_STEP = 4
+_GAP_WEIGHT = 10
 _SCORE_SPREAD = 0.1
 _CORRELATION_NOISE = 0.03
 _FILTERS = (Image.Resampling.BILINEAR, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScorerSettings:
+class ScorerSettings(Distillation):
     backbone: str = "mobilenetv3_large_100.ra_in1k"
     size: int = 192
     pretrained: bool = True
     frozen_share: float = 0.33
     learning_rate: float = 3e-4
-    teachers: tuple[str, ...] = ()
-    edit_teachers: tuple[str, ...] = ()
-    stylized: int = 0
-    """How many stylized pictures the teachers label. Any at all also trains the fidelity head."""
 
 
 class Student(nn.Module):
     """The scorer with the parts that only training needs."""
 
-    def __init__(self, settings: ScorerSettings, sets: int, embedding_width: int) -> None:
+    def __init__(self, settings: ScorerSettings, lessons: Lessons) -> None:
         super().__init__()
+        embedding_width, token_width = (
+            1 if each is None else each.shape[-1] for each in (lessons.embeddings, lessons.tokens)
+        )
         self.scorer = ScorerNetwork(settings.backbone, settings.size, settings.pretrained)
-        self.fidelity = FidelityHead(self.scorer.width)
+        self.fidelity = FidelityHead(self.scorer.width, token_width)
         self.embed = nn.Linear(self.scorer.width, embedding_width)
-        self.offsets = nn.Parameter(torch.zeros(sets))
+        self.offsets = nn.Parameter(torch.zeros(len(lessons.sets.unique())))
 
 
 def train_scorer(
@@ -69,24 +70,15 @@ def train_scorer(
         if len(held.paths) < 2 or not each.paths:
             raise scube.InputError(f"{each.name}: too few pictures to validate on; rate 60 or more")
     if settings.teachers:
-        lessons = distilled_lessons(
-            training,
-            photos,
-            settings.teachers,
-            settings.edit_teachers or settings.teachers,
-            settings.stylized,
-            cache or run / "features",
-            device,
-        )
-    elif photos or settings.stylized:
-        raise scube.InputError("unrated and stylized pictures need a --teacher to label them")
+        lessons = distilled_lessons(training, photos, settings, cache or run / "features", device)
+    elif photos or settings.crops or settings.stylized:
+        raise scube.InputError("--photos, --crops and --stylized need a --teacher to label them")
     else:
         lessons = human_lessons(training)
     held_out = [human_lessons([each]) for each in validation]
 
     torch.manual_seed(schedule.random_seed)
-    embedding_width = 1 if lessons.embeddings is None else lessons.embeddings.shape[1]
-    student = Student(settings, len(sets), embedding_width)
+    student = Student(settings, lessons)
     student.to(device).to(memory_format=torch.channels_last)
     freeze_start(student.scorer.backbone, settings.frozen_share)
     heads = [p for name, p in student.named_parameters() if "scorer.backbone." not in name]
@@ -132,9 +124,9 @@ def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
     plain = len(odds) if lessons.embeddings is None else len(lessons.embeddings)
     if plain > len(odds):
         groups += list(torch.randint(len(odds), plain, (_OTHERS_PER_STEP, 1)))
-    if lessons.pairs is not None:
-        pairs = torch.randint(len(lessons.pairs), (_PAIRS_PER_STEP,))
-        groups += list(lessons.pairs[pairs])
+    if lessons.families is not None:
+        families = torch.randint(len(lessons.families), (_FAMILIES_PER_STEP,))
+        groups += list(lessons.families[families])
     views = [
         view for group in groups for view in _views([lessons.pictures[i] for i in group], size)
     ]
@@ -152,11 +144,13 @@ def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
             embedded, lessons.embeddings[indices[indices < plain]].to(device)
         )
         loss = loss + 3 * (1 - similarity).mean()
-    if lessons.content_kept is not None:
-        originals, edits = slice(-2 * len(pairs), None, 2), slice(1 - 2 * len(pairs), None, 2)
-        kept = student.fidelity(features[originals], features[edits])
-        loss = loss + 15 * functional.mse_loss(kept, lessons.content_kept[pairs].to(device))
-        loss = loss + functional.mse_loss(errors[originals], errors[edits])
+    if lessons.tokens is not None:
+        tokens = lessons.tokens[families].to(device)
+        shape = tokens.shape[:2]
+        last = slice(-shape.numel(), None)
+        loss = loss + student.fidelity.loss(features[last].unflatten(0, shape), tokens)
+        # A search compares one photo's edits, whose scores differ far less than photos' do.
+        loss = loss + _GAP_WEIGHT * errors[last].view(shape).var(1).mean()
     return loss
 
 

@@ -1,8 +1,10 @@
 """Fills the gap table."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Container, Sequence
 from functools import partial
+from heapq import nlargest
 from io import BytesIO
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from scube.parallel import run_jobs
 from scube.progress import progress
 from scube.search import DEFAULT_MIN_FIDELITY
 from scube.seed import file_digest
+from scube_training.metrics import average_gaps
 from scube_training.selector.table import Gap, GapTable
 
 Work = tuple[BytesIO, list[int]]
@@ -32,11 +35,20 @@ def fill_gaps(
     photos: Sequence[Path],
     *,
     omega: float = 1,
+    best: int | None = None,
     min_fidelity: float = DEFAULT_MIN_FIDELITY,
     random_seed: int = 0,
     scheduler: str | None = None,
 ) -> int:
-    """Give each sampled pair the gain that `enhance` would find. Returns how many were new."""
+    """Give each sampled pair the gain that `enhance` would find. Returns how many were new.
+
+    `best` spends the time on that many seeds: those with the highest mean gain so far.
+    """
+    seeds = pipeline.seeds
+    if best:
+        so_far = GapTable(path).read()
+        means = dict(zip(so_far.fingerprints, average_gaps(so_far.gains), strict=True))
+        seeds = tuple(nlargest(best, seeds, lambda seed: means.get(seed.fingerprint, math.inf)))
     made_by = {
         "objective": pipeline.objective.identity,
         "fidelity model": pipeline.fidelity_model.identity,
@@ -44,7 +56,7 @@ def fill_gaps(
     }
     measure = partial(_search, floor=min_fidelity)
     tables = [GapTable(path, made_by)]
-    return fill_tables(tables, measure, pipeline, photos, omega, random_seed, scheduler)
+    return fill_tables(tables, measure, pipeline, photos, omega, random_seed, scheduler, seeds)
 
 
 def fill_tables(
@@ -55,6 +67,7 @@ def fill_tables(
     omega: float,
     random_seed: int,
     scheduler: str | None,
+    only: Container[scube.Seed] | None = None,
 ) -> int:
     def load(photo: Path) -> Work | None:
         digest = file_digest(photo)
@@ -62,7 +75,8 @@ def fill_tables(
         missing = [
             index
             for index, seed in enumerate(pipeline.seeds)
-            if seed.fingerprint not in done
+            if (only is None or seed in only)
+            and seed.fingerprint not in done
             and is_sampled(digest, seed.fingerprint, omega, random_seed)
         ]
         return (read_file(photo), missing) if missing else None

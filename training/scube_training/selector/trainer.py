@@ -11,19 +11,26 @@ from torch import Tensor
 
 import scube
 import scube_plugins
+from scube.files import write_bytes
+from scube.seed import npy_bytes
 from scube_training.metrics import average_gaps
 from scube_training.runs import Schedule, torch_device, train
 from scube_training.selector.network import GAP_SCALE, SelectorNetwork, masked_loss
 from scube_training.selector.table import GapTable
+from scube_training.selector.variety import handicaps
 from scube_training.splits import split_of
 from scube_training.trunk import trunk_features
 
+HANDICAPS = "handicaps.npy"
+
 _BATCH = 128
-_RANKING_WEIGHT = 3
+_RANKING_WEIGHT = 12
 
 
-def train_selector(table: Path, run: Path, schedule: Schedule, device: str = "auto") -> float:
-    """Returns the best validation MSE."""
+def train_selector(
+    table: Path, run: Path, schedule: Schedule, device: str = "auto", max_share: float = 1
+) -> float:
+    """Returns the best validation MSE. No seed should win more than `max_share` of the photos."""
     gaps = GapTable(table).read()
     validation = np.array([split_of(path) == "validation" for path in gaps.paths])
     if validation.all() or not validation.any():
@@ -36,7 +43,10 @@ def train_selector(table: Path, run: Path, schedule: Schedule, device: str = "au
         "entries": int(np.isfinite(gaps.gains).sum()),
     }
     features = trunk_features(trunk, gaps.paths)
-    return learn_gaps(features, gaps.gains, validation, run, schedule, record, device)[1]
+    network, error = learn_gaps(features, gaps.gains, validation, run, schedule, record, device)
+    predicted = network(torch.from_numpy(features)).detach().numpy()
+    write_bytes(run / HANDICAPS, npy_bytes(handicaps(predicted, gaps.gains, max_share)))
+    return error
 
 
 def learn_gaps(

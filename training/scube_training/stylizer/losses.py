@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from scube_training.stylizer.loss_network import LossNetwork
-from scube_training.stylizer.network import blur, luma
+from scube_training.stylizer.planes import blur, luma
 
 _SAMPLES = 768
 _DIRECTIONS = 48

@@ -10,7 +10,7 @@ import torch
 
 import scube
 from scube.packs import write_seeds
-from scube_plugins.stylizers.painter import painter_parameters
+from scube_plugins.stylizers.painter import style_file
 from scube_training.paintings import Painting
 from scube_training.runs import Schedule
 from scube_training.splits import sample
@@ -30,9 +30,7 @@ def refine_seed(
 ) -> None:
     """Replace the seed's style vector with one trained by the built-in seeds' own recipe."""
     seed = scube.Pipeline(seeds=pack).seed(name)
-    if seed.stylizer != "painter":
-        raise scube.InputError(f"seed {name!r} isn't made from a picture, so it can't be refined")
-    model = seed.file("model")
+    painter = painter_of(seed)
     style = torch.from_numpy(seed.array("style"))
     with TemporaryDirectory() as run:
         network = train_stylizer(
@@ -41,14 +39,17 @@ def refine_seed(
             Path(run),
             Schedule(steps=steps, check_every=steps),
             settings,
-            start=(_painter_from(model.read_bytes()), style[None]),
+            start=(painter, style[None]),
         )
-    parameters = painter_parameters(model, network.styles([0])[0].detach().numpy())
+    parameters = {**seed.parameters, **style_file(network.styles([0])[0].detach().numpy())}
     write_seeds(pack, [replace(seed, parameters=parameters)], overwrite=True)
 
 
-def _painter_from(model: bytes) -> Painter:
+def painter_of(seed: scube.Seed) -> Painter:
     """The export keeps PyTorch's parameter names, behind a prefix."""
+    if seed.stylizer != "painter" or "survey" not in seed.parameters:
+        raise scube.InputError(f"seed {seed.name!r} can't be trained; add it from a picture first")
+    model = seed.file("model").read_bytes()
     stored = {
         weight.name.rpartition("/")[2]: torch.tensor(onnx.numpy_helper.to_array(weight))
         for weight in onnx.load_from_string(model).graph.initializer

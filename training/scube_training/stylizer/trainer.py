@@ -1,6 +1,5 @@
 """Trains the painter and a style vector for each painting, or refines one seed."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-import scube
 from scube.compositing import SIZE_MULTIPLE
 from scube.progress import progress
 from scube_plugins.stylizers.painter import read_painting
@@ -18,19 +16,22 @@ from scube_plugins.stylizers.strokes import TILE, painting_vector, relief
 from scube_training.paintings import Painting
 from scube_training.runs import CHECKPOINT, Schedule, torch_device, train
 from scube_training.stylizer import losses
+from scube_training.stylizer.colourways import set_apart
+from scube_training.stylizer.finish import Finish
 from scube_training.stylizer.loss_network import LossNetwork
-from scube_training.stylizer.network import (
-    LAYER_VECTOR_SIZE,
-    STYLE_PARTS,
-    Painter,
-    luma,
-    standardise,
+from scube_training.stylizer.network import LAYER_VECTOR_SIZE, STYLE_PARTS, Painter
+from scube_training.stylizer.photos import (
+    at_side,
+    crop_survey,
+    gathered,
+    random_crop,
+    read_surveys,
+    sample_colours,
 )
 from scube_training.stylizer.tiles import synthesise_tile
 
 _PAINTING_SIDE = 448
 _TARGET_POINTS = 3072
-_MAX_PHOTOS = 1500
 _SEEDS_PER_STEP = 4
 _CROPS_PER_SEED = 3
 
@@ -87,18 +88,16 @@ def train_stylizer(
     torch.manual_seed(schedule.random_seed)
     pictures = [read_painting(painting.path) for painting in paintings]
     untrained = torch.from_numpy(np.stack([painting_vector(picture) for picture in pictures]))
-    network = SeededPainter(
-        start[1] if start else nn.functional.pad(untrained, (0, LAYER_VECTOR_SIZE))
-    )
+    contents = read_surveys(photos)
+    styles = nn.functional.pad(untrained, (0, LAYER_VECTOR_SIZE))
+    network = SeededPainter(start[1] if start else set_apart(styles, sample_colours(contents)))
     if start:
         network.painter = start[0].requires_grad_(False)
     network.to(device).painter.to(memory_format=torch.channels_last)
 
-    chosen = torch.randperm(len(photos))[:_MAX_PHOTOS]
-    contents = [_content(photos[index]) for index in progress(chosen.tolist(), "Reading photos")]
-    canvases = [_at_side(vivid(picture), _PAINTING_SIDE) for picture in pictures]
+    canvases = [at_side(vivid(picture), _PAINTING_SIDE) for picture in pictures]
     samples = [canvases[index] for index in torch.randint(len(canvases), (24,))]
-    calibration = torch.stack([_crop(canvas, settings.crop) for canvas in samples])
+    calibration = torch.stack([random_crop(canvas, settings.crop) for canvas in samples])
     vgg = LossNetwork(settings.loss_network, calibration, settings.pretrained).to(device)
     targets = [
         [
@@ -116,15 +115,15 @@ def train_stylizer(
     def loss() -> Tensor:
         seeds = torch.randperm(len(paintings))[:_SEEDS_PER_STEP].tolist()
         picks = torch.randint(len(contents), (len(seeds) * _CROPS_PER_SEED,))
-        crops = torch.stack([_crop(contents[pick], settings.crop) for pick in picks])
-        photo, colours = crops.to(device).float().chunk(2, 1)
+        crops = gathered([crop_survey(contents[pick], settings.crop) for pick in picks], device)
         styles = network.styles(seeds).repeat_interleave(_CROPS_PER_SEED, 0)
-        painted = network.painter.paint(photo, colours, _with_tiles_rolled(styles))
+        # A seed learns its painting without the finish, which it would otherwise undo.
+        painted = network.painter(crops, _with_tiles_rolled(styles), Finish())
         # A random shift keeps the painter from locking onto the loss network's pooling grid.
-        shifted = _crop(painted, settings.crop - SIZE_MULTIPLE)
+        shifted = random_crop(painted, settings.crop - SIZE_MULTIPLE)
         wanted = [torch.cat(layer) for layer in zip(*(targets[s] for s in seeds), strict=True)]
         style = losses.style_loss(losses.feature_clouds(vgg, shifted, len(seeds)), wanted)
-        return settings.alpha * style + losses.content_loss(painted, luma(photo))
+        return settings.alpha * style + losses.content_loss(painted, crops.light)
 
     optimizer = torch.optim.Adam(
         [
@@ -144,23 +143,3 @@ def train_stylizer(
     }
     train(network, optimizer, loss, schedule, run, record)
     return network.cpu()
-
-
-def _at_side(picture: np.ndarray, side: int) -> Tensor:
-    """3×H×W with an area of side², and at least half that side both ways."""
-    height, width = picture.shape[:2]
-    scale = side / math.sqrt(height * width)
-    size = [max(side // 2, round(length * scale)) for length in (height, width)]
-    pixels = torch.from_numpy(picture).permute(2, 0, 1)[None]
-    return nn.functional.interpolate(pixels, size, mode="bicubic", antialias=True)[0].clamp(0, 1)
-
-
-def _content(path: Path) -> Tensor:
-    """A photo and its standardised colours, at the size that the painter works at."""
-    photo = _at_side(scube.read_pixels(path) / np.float32(255), scube.WORKING_SIDE)[None]
-    return torch.cat([photo, standardise(photo)], 1)[0].half()
-
-
-def _crop(picture: Tensor, size: int) -> Tensor:
-    top, left = (int(torch.randint(length - size + 1, ())) for length in picture.shape[-2:])
-    return picture[..., top : top + size, left : left + size]

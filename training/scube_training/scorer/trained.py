@@ -1,0 +1,33 @@
+"""The networks of a finished scorer run, frozen."""
+
+from pathlib import Path
+
+from torch import Tensor
+
+from scube import InputError
+from scube_training.runs import load_checkpoint
+from scube_training.scorer.fidelity import FidelityHead
+from scube_training.scorer.network import ScorerNetwork
+
+
+def load_scorer(run: Path) -> ScorerNetwork:
+    checkpoint = load_checkpoint(run, "scorer")
+    network = ScorerNetwork(checkpoint["settings"]["backbone"], checkpoint["settings"]["size"])
+    network.load_state_dict(_part(checkpoint["weights"], "scorer."))
+    return network.requires_grad_(False).eval()
+
+
+def load_fidelity(run: Path) -> FidelityHead:
+    checkpoint = load_checkpoint(run, "scorer")
+    if not checkpoint["settings"]["stylized"]:
+        raise InputError(f"{run} has no fidelity head; train with --stylized")
+    weights = _part(checkpoint["weights"], "fidelity.")
+    head = FidelityHead(len(weights["weights"]), len(weights["token.bias"]))
+    head.load_state_dict(weights)
+    return head.requires_grad_(False).eval()
+
+
+def _part(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {
+        key.removeprefix(prefix): each for key, each in weights.items() if key.startswith(prefix)
+    }

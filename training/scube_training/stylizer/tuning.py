@@ -1,0 +1,87 @@
+"""Puts a scorer in the stylizer's loss, to find which of its colours a seed should use where.
+
+Only the palette's 48 logit weights learn. Strokes and colours stay the painting's, and so few
+numbers can't draw a pattern that fools the scorer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+import scube
+from scube.packs import write_seeds
+from scube_plugins.stylizers.painter import style_file
+from scube_training.runs import Schedule, train
+from scube_training.scorer.trained import load_fidelity, load_scorer
+from scube_training.splits import sample
+from scube_training.stylizer.losses import content_loss
+from scube_training.stylizer.photos import gathered, read_surveys
+from scube_training.stylizer.planes import halved, to_rgb, to_ycc
+from scube_training.stylizer.refine import painter_of
+from scube_training.stylizer.trainer import SeededPainter
+
+_CANDIDATE_PHOTOS = 400
+_FIDELITY_WEIGHT = 0.08
+_CONTENT_WEIGHT = 0.012
+_SPREAD_WEIGHTS = (0.9, 0.45, 0.45)
+"""For luma, Cb and Cr. Without them, every seed turns into the same flat red."""
+
+
+def tune_seeds(
+    pack: Path,
+    names: Sequence[str],
+    scorer_run: Path,
+    photos: Sequence[Path],
+    output: Path,
+    schedule: Schedule,
+) -> None:
+    """Write a copy of `pack` in which the named seeds gain more for the content that they lose."""
+    pipeline = scube.Pipeline(seeds=pack)
+    seeds = [pipeline.seed(name) for name in dict.fromkeys(names)]
+    painter = painter_of(seeds[0])
+    if len({seed.file("model") for seed in seeds}) > 1 or not set(seeds) <= set(pipeline.seeds):
+        raise scube.InputError(f"the seeds must be in {pack}, and share one painter")
+    scorer, fidelity = load_scorer(scorer_run), load_fidelity(scorer_run)
+    network = SeededPainter(torch.stack([torch.from_numpy(each.array("style")) for each in seeds]))
+    network.painter = painter
+    network.requires_grad_(False).logits.requires_grad_(True)
+    start = network.styles(range(len(seeds))).detach()
+    # Forgettable photos are the ones that get changed.
+    candidates = sorted(sample(photos, _CANDIDATE_PHOTOS), key=pipeline.score)
+    surveys = read_surveys(candidates[: -(-len(candidates) // 2)])
+
+    def loss() -> Tensor:
+        photo = gathered([surveys[int(torch.randint(len(surveys), ()))]] * len(seeds), "cpu")
+        painted = network.painter(photo, network.styles(range(len(seeds))))
+        pictures = torch.cat([to_rgb(photo.light[:1], photo.chroma[:1]), painted.clamp(0, 1)])
+        small = functional.interpolate(pictures, scorer.size, mode="bilinear", antialias=True)
+        scores, features = scorer(small.contiguous(memory_format=torch.channels_last))
+        merit = scores[1:] + _FIDELITY_WEIGHT * fidelity(features[:1], features[1:])
+        lost = (_spread(network.painter(photo, start)) - _spread(painted)).relu().mean(0)
+        look = _CONTENT_WEIGHT * content_loss(painted, photo.light)
+        look = look + lost @ lost.new_tensor(_SPREAD_WEIGHTS)
+        return look - merit.mean()
+
+    with TemporaryDirectory() as run:
+        optimizer = torch.optim.Adam(network.logits.parameters(), 0.06)
+        train(network, optimizer, loss, schedule, Path(run), {"kind": "seeds"})
+    styles = dict(zip(seeds, network.styles(range(len(seeds))).detach().numpy(), strict=True))
+    copies = [
+        replace(
+            seed,
+            tags=seed.tags[:-1],  # the last is the old pack's name
+            parameters={**seed.parameters, **(style_file(styles[seed]) if seed in styles else {})},
+        )
+        for seed in pipeline.seeds
+    ]
+    write_seeds(output, copies, overwrite=True)
+
+
+def _spread(pictures: Tensor) -> Tensor:
+    """Each picture's contrast in luma, Cb and Cr."""
+    return to_ycc(halved(pictures.clamp(0, 1), 2)).std((2, 3))
