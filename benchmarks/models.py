@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from mix import mixed_photos
 from PIL import Image, ImageOps
 
 import scube
@@ -17,14 +18,6 @@ from scube_training.evaluation.reporting import table
 from scube_training.metrics import spearman, top_gaps
 from scube_training.selector.gaps import fill_gaps
 from scube_training.selector.table import GapTable
-from scube_training.splits import sample
-
-MIX = {
-    "fixations/osie/images": 24,
-    "photos/duts": 12,
-    "photos/flickr_ccby": 12,
-    "memorability/lnsim/images": 12,
-}
 
 
 def correlations(data: Path) -> str:
@@ -67,7 +60,7 @@ def steadiness(data: Path) -> str:
 
 def selection(data: Path, cache: Path) -> str:
     pipeline = scube.Pipeline()
-    photos = [path for f, n in MIX.items() for path in sample(find_photos([data / f], "test"), n)]
+    photos = mixed_photos(data, "test", 0.4)
     path = cache / f"test-{pipeline.fidelity_model.identity}.gaps"
     fill_gaps(path, pipeline, photos)
     gaps = GapTable(path).read()
