@@ -104,7 +104,8 @@ def test_distilled_scorer_with_its_fidelity_head_then_tuning_a_seed(cli, rated, 
     scube.add_seed("pack", EXAMPLE, name="tuned", tags=["ours"])
     options = ["--scorer-run", "run", "--photos", rated, "--steps", 2]
     cli("train", "seeds", "pack", "tuned", *options, "-o", "copy")
-    cli("train", "seeds", "pack", "vivid", *options, "-o", "other", status=1)
+    with pytest.raises(scube.InputError, match="'vivid' can't be trained"):
+        cli("train", "seeds", "pack", "vivid", *options, "-o", "other")
     before, after = (scube.load_pack(name) for name in ("pack", "copy"))
     assert after[0].fingerprint == before[0].fingerprint
     assert after[1].tags == ("ours", "copy")

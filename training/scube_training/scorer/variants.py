@@ -38,7 +38,7 @@ def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
 
     def edit(photo: scube.Pixels) -> scube.Pixels:
         if generator.random() < _DAMAGED_SHARE:
-            return _damaged(photo, originals[generator.integers(len(originals))], generator)
+            return _damaged(photo, originals[int(generator.integers(len(originals)))], generator)
         seed = pipeline.seeds[generator.integers(len(pipeline.seeds))]
         strength = min(1.0, generator.uniform(0.4, 1.25))
         keep_colours = generator.random() < 0.05

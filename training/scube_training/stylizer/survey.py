@@ -140,6 +140,9 @@ def _skin_coloured(ycc: Tensor) -> Tensor:
     along, across = mix(ycc.new_tensor(_SKIN_AXES), relative).chunk(2, 1)
     in_range = ((along - 0.015) / 0.04).clamp(0, 1) * ((0.55 - along) / 0.15).clamp(0, 1)
     likeness = in_range * torch.exp(-(across / (0.04 + 0.35 * along.abs())).square())
+    # Dark skin may show no colour at all, under cool light or in a graded photo.
+    colourless = torch.exp(-_dot(relative, relative) / 0.06**2)
+    likeness = torch.maximum(likeness, colourless * ((0.42 - ycc[:, :1]) / 0.15).clamp(0, 1))
     # Highlights and shadows on a face count as skin too: a mask with holes leaves blotches.
     return (blur(blur(likeness, 3), 3) * 1.6).clamp(max=1)
 
