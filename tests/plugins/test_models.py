@@ -101,7 +101,9 @@ def test_the_exhaustive_search_is_never_beaten():
     assert full.rank(EXAMPLE)[0].gain == max(trial.gain for trial in quick.trials(EXAMPLE))
 
 
-@pytest.mark.parametrize("skin", [(235, 195, 170), (190, 135, 100), (110, 70, 50), (55, 35, 28), (42, 41, 43)])
+@pytest.mark.parametrize(
+    "skin", [(235, 195, 170), (190, 135, 100), (110, 70, 50), (55, 35, 28), (42, 41, 43)]
+)
 def test_every_skin_tone_is_spared(pipeline, skin):
     picture = grey(120, 200, 300)
     picture[50:150, 100:200] = skin
