@@ -24,12 +24,12 @@ def _run_once(model: OnnxModel, images: Sequence[Pixels], output: str) -> NDArra
     A pass is remembered only for a read-only array, and only while that array lives.
     """
     found = {id(image): _passes.get((id(image), model)) for image in images}
-    names = [each.name for each in model.session.get_outputs()]
     fresh = [image for image in images if found[id(image)] is None]
     for _, same_size in groupby(fresh, key=np.shape):
         batch = list(same_size)
-        for image, *values in zip(batch, *model.run(images=np.stack(batch)), strict=True):
-            found[id(image)] = outputs = dict(zip(names, values, strict=True))
+        named = model.outputs(images=np.stack(batch))
+        for image, *values in zip(batch, *named.values(), strict=True):
+            found[id(image)] = outputs = dict(zip(named, values, strict=True))
             if not image.flags.writeable:
                 _passes[id(image), model] = outputs
                 weakref.finalize(image, _passes.pop, (id(image), model), None)
