@@ -21,7 +21,7 @@ from scube_training.runs import load_checkpoint
 from scube_training.saliency.network import HEIGHT, WIDTH, SaliencyNetwork
 from scube_training.scorer.fidelity import FidelityHead
 from scube_training.scorer.network import COLOUR_FEATURES, ScorerNetwork
-from scube_training.scorer.trained import load_fidelity, load_scorer
+from scube_training.scorer.trained import fidelity_in, scorer_in
 from scube_training.selector.network import GAP_SCALE, SelectorNetwork
 from scube_training.selector.trainer import HANDICAPS
 
@@ -33,8 +33,9 @@ def export_scorer(
     fidelity: Path | None = None,
 ) -> None:
     """`margin` pairs scores with the gain that a photo with that score needs to be changed."""
-    network, head = load_scorer(run), fidelity and load_fidelity(run)
-    metadata = provenance(load_checkpoint(run, "scorer"))
+    checkpoint = load_checkpoint(run, "scorer")
+    network, head = scorer_in(checkpoint), fidelity and fidelity_in(checkpoint)
+    metadata = provenance(checkpoint)
     if margin:
         metadata["margin"] = list(zip(*sorted(margin), strict=True))
     write_bytes(output, scorer_model(network, metadata))

@@ -25,6 +25,8 @@ from scube_training.stylizer.survey import Survey, survey
 from scube_training.stylizer.trainer import SeededPainter
 
 _MAPS = ["saliency", "subject"]
+_ON_AN_EDGE = 0.001
+"""The share of pixels that rounding may put into the next stroke."""
 _ROWS, _COLUMNS = (
     torch.export.Dim(name, min=2, max=LONGEST_SIDE // SIZE_MULTIPLE) for name in ("rows", "columns")
 )
@@ -106,4 +108,4 @@ def _painter_model(
         )
         inputs = surveyor.outputs(image=image) | {"style": style.numpy()}
         cases.append((inputs, [painted.clamp(0, 1) * 255]))
-    return verified(chain(wrappers.around_painter(core), ["styled"]), metadata, cases)
+    return verified(chain(wrappers.around_painter(core), ["styled"]), metadata, cases, _ON_AN_EDGE)

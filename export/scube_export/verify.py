@@ -20,8 +20,10 @@ _FLOAT_TOLERANCE = 0.01
 _LEVELS_TOLERANCE = 2
 
 
-def verified(model: onnx.ModelProto, metadata: Mapping[str, Any], cases: Iterable[Case]) -> bytes:
-    """The model's bytes, once they have passed every case."""
+def verified(
+    model: onnx.ModelProto, metadata: Mapping[str, Any], cases: Iterable[Case], exempt: float = 0
+) -> bytes:
+    """The model's bytes, once all but an `exempt` share of each case's values agree."""
     content = stamped(model, metadata)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{metadata['kind']}.onnx")
@@ -33,7 +35,7 @@ def verified(model: onnx.ModelProto, metadata: Mapping[str, Any], cases: Iterabl
                 tolerance = _FLOAT_TOLERANCE * max(1, np.abs(expected).max())
                 tolerance = _LEVELS_TOLERANCE if actual.dtype == np.uint8 else tolerance
                 same_shape = actual.shape == expected.shape
-                error = np.abs(actual - expected).max() if same_shape else np.inf
+                error = np.quantile(np.abs(actual - expected), 1 - exempt) if same_shape else np.inf
                 if not error <= tolerance:
                     raise scube.ModelError(
                         f"the exported {metadata['kind']} differs from its source by {error:.3g}, "

@@ -69,8 +69,21 @@ def test_scorer(cli, rated):
     }
 
 
+def test_a_scorer_goes_on_from_an_earlier_run(cli, rated, tmp_path):
+    options = [rated, *TINY, "--size", 48, "--steps", 2]
+    cli("train", "scorer", *options, "-o", "first")
+    still = ["--learning-rate", 0, "--random-seed", 1]
+    cli("train", "scorer", *options, *still, "--start", "first", "-o", "second")
+    first, second = (load_checkpoint(tmp_path / run, "scorer") for run in ("first", "second"))
+    backbone = [name for name in first["weights"] if "backbone" in name]
+    assert backbone
+    assert all(torch.equal(first["weights"][name], second["weights"][name]) for name in backbone)
+    with pytest.raises(scube.InputError, match="needs --backbone test_efficientnet"):
+        cli("train", "scorer", rated, "--start", "first", "-o", "third")
+
+
 def test_distilled_scorer_with_its_fidelity_head_then_tuning_a_seed(cli, rated, monkeypatch):
-    def thumbnails(*_):
+    def thumbnails(*_, **__):
         return lambda pictures, total: np.float32(
             [np.asarray(Image.fromarray(p).resize((2, 2))).ravel() for p in pictures]
         )
@@ -119,7 +132,7 @@ def test_stylizer(cli, rated, tmp_path):
         Image.fromarray((sample_picture(90, 90) * colour).astype("uint8")).save(
             f"paintings/{name}.png"
         )
-    small = ["--steps", 2, "--tile-steps", 1, "--loss-network", "vgg11", "--no-pretrained"]
+    small = ["--steps", 2, "--loss-network", "vgg11", "--no-pretrained"]
     cli("train", "stylizer", "paintings", "--photos", rated, *small, "--alpha", 2, "-o", "run")
     cli("export", "stylizer", "run", "-o", "pack")
     red, blue = (
@@ -131,7 +144,7 @@ def test_stylizer(cli, rated, tmp_path):
 
 def test_refining_a_seed_changes_only_its_style(tmp_path, rated, pipeline):
     before = scube.add_seed(tmp_path, EXAMPLE, tags=["ours"])
-    settings = StylizerSettings(tile_steps=2, loss_network="vgg11", pretrained=False)
+    settings = StylizerSettings(loss_network="vgg11", pretrained=False)
     refine_seed(tmp_path, "photo", EXAMPLE, sorted(rated.glob("*.png"))[:3], 2, settings)
     (after,) = scube.load_pack(tmp_path)
     assert after.tags == before.tags

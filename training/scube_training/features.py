@@ -39,14 +39,19 @@ class FrozenFeatures:
     """`backbone` is a timm name or a Transformers vision model, with an optional `@SIZE`."""
 
     def __init__(
-        self, backbone: str, cache: Path, device: str = "cpu", *, pretrained: bool = True
+        self,
+        backbone: str,
+        cache: Path,
+        device: str = "cpu",
+        *,
+        pretrained: bool = True,
+        bfloat16: bool = False,
     ) -> None:
         self.name, _, size = backbone.partition("@")
         self.size = int(size or DEFAULT_SIZE)
-        self.device, self.pretrained = device, pretrained
-        self._folder = cache / re.sub(
-            r"\W", "_", f"{self.name}@{self.size}" + " untrained" * (not pretrained)
-        )
+        self.device, self.pretrained, self.bfloat16 = device, pretrained, bfloat16
+        variant = " untrained" * (not pretrained) + " bfloat16" * bfloat16
+        self._folder = cache / re.sub(r"\W", "_", f"{self.name}@{self.size}{variant}")
         self._folder.mkdir(parents=True, exist_ok=True)
         self._known: dict[str, NDArray[np.float16]] = {}
         for path in self._folder.glob("*.npz"):
@@ -69,7 +74,9 @@ class FrozenFeatures:
         rows = []
         for batch in batched(pictures.values(), _BATCH):
             pixels = torch.stack([self._prepare(picture) for picture in batch])
-            rows.append(self._network(pixels.to(self.device)).cpu())
+            pixels = pixels.to(self.device, memory_format=torch.channels_last)
+            with torch.autocast(self.device, torch.bfloat16, self.bfloat16):
+                rows.append(self._network(pixels).float().cpu())
         features = torch.cat(rows).numpy().astype(np.float16)
         with atomic_write(self._folder / f"{next(iter(pictures))}.npz", overwrite=True) as file:
             np.savez(file, keys=list(pictures), features=features)

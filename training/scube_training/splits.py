@@ -1,10 +1,13 @@
-"""The one rule that keeps test pictures out of every model's training."""
+"""How pictures are drawn, and the one rule that keeps test pictures out of all training."""
 
 import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 Split = Literal["train", "validation", "test"]
 
@@ -23,6 +26,12 @@ def split_of(path: Path | str) -> Split:
 def sample(paths: Sequence[Path], limit: int | None) -> list[Path]:
     """A shuffled choice that only grows as `limit` does."""
     return sorted(paths, key=lambda path: _hash(f"sample {path.name}"))[:limit]
+
+
+def balanced_odds(groups: NDArray[np.int_]) -> NDArray[np.float64]:
+    """Each item's chance. A small group is drawn from more often than its size would have it."""
+    odds = np.bincount(groups)[groups] ** -0.5
+    return odds / odds.sum()
 
 
 def _hash(text: str) -> int:

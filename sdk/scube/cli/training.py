@@ -75,6 +75,8 @@ def train_scorer(
     ] = None,
     crops: Annotated[int, Option(min=0, help="Random crops for them to label.")] = 0,
     stylized: Annotated[int, Option(min=0, help="Stylized pictures for them to label.")] = 0,
+    bfloat16: Annotated[bool, Option(help="Faster teachers, if the processor has it.")] = False,
+    start: Annotated[Path | None, Option(help="An earlier run to go on from.")] = None,
     cache: Annotated[Path | None, Option(help="For their features.  [default: in the run]")] = None,
     learning_rate: Annotated[float, Option(help="The backbone's peak rate.")] = 3e-4,
     steps: Steps = 2000,
@@ -94,6 +96,7 @@ def train_scorer(
         edit_teachers=tuple(edit_teachers or ()),
         crops=crops,
         stylized=stylized,
+        bfloat16=bfloat16,
     )
     correlation = trainer.train_scorer(
         [_training("datasets").read_rated(source) for source in data],
@@ -101,6 +104,7 @@ def train_scorer(
         _schedule(steps, check_every, random_seed),
         settings,
         photos=_photos(photos or [], "train"),
+        start=start,
         cache=cache,
         device=device,
     )
@@ -114,8 +118,7 @@ def train_stylizer(
     run: Run,
     only: Annotated[Path | None, Option(help="A text file naming the paintings to use.")] = None,
     alpha: Annotated[float, Option(min=0, help="The style loss's weight, α.")] = 1.5,
-    steps: Steps = 900,
-    tile_steps: Annotated[int, Option(min=0, help="Steps for each painting's strokes.")] = 80,
+    steps: Steps = 1000,
     loss_network: Annotated[str, Option(help="One of timm's plain VGGs.")] = "vgg16.tv_in1k",
     check_every: CheckEvery = 200,
     random_seed: RandomSeed = 0,
@@ -131,7 +134,6 @@ def train_stylizer(
         _schedule(steps, check_every, random_seed),
         trainer.StylizerSettings(
             alpha=alpha,
-            tile_steps=tile_steps,
             loss_network=loss_network,
             pretrained=pretrained,
             device=device,

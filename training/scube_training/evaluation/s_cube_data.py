@@ -128,9 +128,8 @@ def measure_gaps(
         for strength in STRENGTHS
     }
     measure = partial(_measure, judges=judges)
-    fill_tables(
-        list(tables.values()), measure, scube.Pipeline(seeds=seeds), photos, 1, 0, scheduler
-    )
+    pipeline = scube.Pipeline(seeds=seeds)
+    fill_tables(list(tables.values()), measure, pipeline, pipeline.seeds, photos, 1, 0, scheduler)
     matrices = {}
     for key, table in tables.items():
         gaps = table.read()

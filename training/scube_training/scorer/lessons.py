@@ -47,6 +47,7 @@ class Distillation:
     crops: int = 0
     stylized: int = 0
     """How many edits get labelled. Any at all also trains the fidelity head."""
+    bfloat16: bool = False
 
 
 def human_lessons(sets: Sequence[RatedSet]) -> Lessons:
@@ -66,7 +67,7 @@ def distilled_lessons(
     pictures = whole + random_crops(whole, groups, plan.crops)
 
     def describe(network: str, some: Sequence[scube.Pixels]) -> NDArray[np.float32]:
-        return FrozenFeatures(network, cache, device)(some, len(some))
+        return FrozenFeatures(network, cache, device, bfloat16=plan.bfloat16)(some, len(some))
 
     features = [describe(network, pictures) for network in plan.teachers]
     teacher = Teacher([matrix[: len(rated)] for matrix in features], human, membership)

@@ -1,26 +1,24 @@
-"""The networks of a finished scorer run, frozen."""
+"""The networks in a scorer's checkpoint, frozen."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from typing import Any
 
 from torch import Tensor
 
 from scube import InputError
-from scube_training.runs import load_checkpoint
 from scube_training.scorer.fidelity import FidelityHead
 from scube_training.scorer.network import ScorerNetwork
 
 
-def load_scorer(run: Path) -> ScorerNetwork:
-    checkpoint = load_checkpoint(run, "scorer")
+def scorer_in(checkpoint: Mapping[str, Any]) -> ScorerNetwork:
     network = ScorerNetwork(checkpoint["settings"]["backbone"], checkpoint["settings"]["size"])
     network.load_state_dict(_part(checkpoint["weights"], "scorer."))
     return network.requires_grad_(False).eval()
 
 
-def load_fidelity(run: Path) -> FidelityHead:
-    checkpoint = load_checkpoint(run, "scorer")
+def fidelity_in(checkpoint: Mapping[str, Any]) -> FidelityHead:
     if not checkpoint["settings"]["stylized"]:
-        raise InputError(f"{run} has no fidelity head; train with --stylized")
+        raise InputError("this scorer's run has no fidelity head; train with --stylized")
     weights = _part(checkpoint["weights"], "fidelity.")
     head = FidelityHead(len(weights["weights"]), len(weights["token.bias"]))
     head.load_state_dict(weights)

@@ -15,10 +15,11 @@ import scube
 from scube_training.backbones import freeze_start
 from scube_training.datasets import RatedSet
 from scube_training.metrics import spearman
-from scube_training.runs import Schedule, batched, torch_device, train
+from scube_training.runs import Schedule, batched, load_checkpoint, torch_device, train
 from scube_training.scorer.fidelity import FidelityHead
 from scube_training.scorer.lessons import Distillation, Lessons, distilled_lessons, human_lessons
 from scube_training.scorer.network import ScorerNetwork
+from scube_training.splits import balanced_odds
 
 _RATED_PER_STEP = 8
 _OTHERS_PER_STEP = 12
@@ -59,11 +60,18 @@ def train_scorer(
     settings: ScorerSettings,
     *,
     photos: Sequence[Path] = (),
+    start: Path | None = None,
     cache: Path | None = None,
     device: str = "auto",
 ) -> float | None:
-    """Returns the best validation ρ, averaged over the sets. Test pictures are never read."""
+    """Returns the best validation ρ, averaged over the sets. Test pictures are never read.
+
+    `start` is an earlier run, whose weights this one goes on from.
+    """
     device = torch_device(device)
+    earlier = start and load_checkpoint(start, "scorer")
+    if earlier and earlier["settings"]["backbone"] != settings.backbone:
+        raise scube.InputError(f"{start} needs --backbone {earlier['settings']['backbone']}")
     training = [each.only("train") for each in sets]
     validation = [each.only("validation") for each in sets]
     for each, held in zip(training, validation, strict=True):
@@ -79,6 +87,12 @@ def train_scorer(
 
     torch.manual_seed(schedule.random_seed)
     student = Student(settings, lessons)
+    if earlier:
+        # Other teachers or rated sets give the training-only parts other sizes.
+        shapes = {name: each.shape for name, each in student.state_dict().items()}
+        weights = earlier["weights"]
+        fitting = {name: each for name, each in weights.items() if each.shape == shapes[name]}
+        student.load_state_dict(fitting, strict=False)
     student.to(device).to(memory_format=torch.channels_last)
     freeze_start(student.scorer.backbone, settings.frozen_share)
     heads = [p for name, p in student.named_parameters() if "scorer.backbone." not in name]
@@ -104,6 +118,7 @@ def train_scorer(
         **asdict(settings),
         "sets": {each.name: len(each.paths) for each in training},
         "photos": len(photos),
+        "earlier_steps": earlier["step"] if earlier else None,
     }
     return train(
         student,
@@ -117,8 +132,7 @@ def train_scorer(
 
 
 def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
-    # A small set is drawn more often than its size alone would have it.
-    odds = torch.bincount(lessons.sets)[lessons.sets] ** -0.5
+    odds = torch.from_numpy(balanced_odds(lessons.sets.numpy()))
     rated = torch.multinomial(odds, _RATED_PER_STEP, replacement=True)
     groups = list(rated[:, None])
     plain = len(odds) if lessons.embeddings is None else len(lessons.embeddings)

@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 import scube
 from scube.progress import progress
+from scube_training.splits import balanced_odds
 
 EDITS_PER_PHOTO = 2
 
@@ -18,12 +19,11 @@ _DAMAGED_SHARE = 0.06
 def random_crops(
     pictures: Sequence[scube.Pixels], groups: NDArray[np.int_], count: int
 ) -> list[scube.Pixels]:
-    """A small group of pictures is drawn from more often than its size alone would have it."""
     generator = np.random.default_rng(0)
-    odds = np.bincount(groups)[groups] ** -0.5
+    odds = balanced_odds(groups)
     crops = []
     for _ in range(count):
-        picture = pictures[generator.choice(len(pictures), p=odds / odds.sum())]
+        picture = pictures[generator.choice(len(pictures), p=odds)]
         sides = np.array(picture.shape[:2])
         height, width = size = np.ceil(sides * generator.uniform(*_CROP_SIDES, 2)).astype(int)
         top, left = generator.integers(sides - size + 1)

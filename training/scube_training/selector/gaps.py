@@ -56,18 +56,18 @@ def fill_gaps(
     }
     measure = partial(_search, floor=min_fidelity)
     tables = [GapTable(path, made_by)]
-    return fill_tables(tables, measure, pipeline, photos, omega, random_seed, scheduler, seeds)
+    return fill_tables(tables, measure, pipeline, seeds, photos, omega, random_seed, scheduler)
 
 
 def fill_tables(
     tables: Sequence[GapTable],
     measure: Measure,
     pipeline: scube.Pipeline,
+    seeds: Container[scube.Seed],
     photos: Sequence[Path],
     omega: float,
     random_seed: int,
     scheduler: str | None,
-    only: Container[scube.Seed] | None = None,
 ) -> int:
     def load(photo: Path) -> Work | None:
         digest = file_digest(photo)
@@ -75,7 +75,7 @@ def fill_tables(
         missing = [
             index
             for index, seed in enumerate(pipeline.seeds)
-            if (only is None or seed in only)
+            if seed in seeds
             and seed.fingerprint not in done
             and is_sampled(digest, seed.fingerprint, omega, random_seed)
         ]

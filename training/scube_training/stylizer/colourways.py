@@ -8,7 +8,7 @@ from torch import Tensor
 from scube_plugins.stylizers.palette import COLOURS
 from scube_training.stylizer.network import STYLE_PARTS
 
-_TURNS = (0, 20, -20, 40, -40, 60, -60)
+_TURNS = (0, 20, -20, 40, -40)
 """In degrees. Any further, and skin that goes unnoticed turns green or blue."""
 _FAR_ENOUGH = 0.07
 """The mean difference, on a scale of 0 to 1, at which two seeds look unlike."""

@@ -1,4 +1,4 @@
-"""The finish sets the subject off from its surround, which scorers reward more than any palette."""
+"""The finish sets the subject off from its surround, and keeps the photo's contrast."""
 
 from typing import NamedTuple
 
@@ -11,12 +11,12 @@ class Finish(NamedTuple):
 
     lift: Amount = (0, 0)
     """Moves a place to the palette's lighter or darker colours, in standard deviations."""
-    crispness: Amount = (0, 0)
+    crispness: float = 1
     """Makes the palette's colours meet at an edge, where they would blend."""
     sharpening: Amount = (0, 0)
-    clarity: Amount = (0, 0)
-    outlines: Amount = (0, 0)
-    saturation: Amount = (1, 1)
+    shading: Amount = (0, 0)
+    """Multiplies the paint by the photo's local contrast, which one flat colour would lose."""
+    saturation: float = 1
     exposure: Amount = (1, 1)
     even_tint: float = 0
     """At 1, skin takes the palette's tint in proportion to its light, so all tones shift alike."""
@@ -25,12 +25,11 @@ class Finish(NamedTuple):
 # Set by eye within what the edit teachers reward. Left to themselves, they ask for a grey haze
 # around a neon subject.
 FINISH = Finish(
-    lift=(-0.25, 0.25),
-    crispness=(1, 0.7),
-    sharpening=(-0.2, 1.9),
-    clarity=(-0.3, -0.1),
-    outlines=(0, 0.12),
-    saturation=(1.25, 1.5),
-    exposure=(0.64, 1.17),
+    lift=(-0.3, 0.25),
+    crispness=1.2,
+    sharpening=(0.05, 1.1),
+    shading=(0.1, 0.4),
+    saturation=1.3,
+    exposure=(0.88, 1.08),
     even_tint=1,
 )

@@ -14,7 +14,7 @@ from scube_plugins.stylizers.painter import style_file
 from scube_training.paintings import Painting
 from scube_training.runs import Schedule
 from scube_training.splits import sample
-from scube_training.stylizer.network import Painter
+from scube_training.stylizer.network import STYLE_PARTS, Painter
 from scube_training.stylizer.trainer import StylizerSettings, train_stylizer
 
 _PHOTOS = 200
@@ -26,7 +26,7 @@ def refine_seed(
     painting: Path,
     photos: Sequence[Path],
     steps: int = 500,
-    settings: StylizerSettings = StylizerSettings(tile_steps=400),  # noqa: B008 (it is frozen)
+    settings: StylizerSettings = StylizerSettings(),  # noqa: B008 (it is frozen)
 ) -> None:
     """Replace the seed's style vector with one trained by the built-in seeds' own recipe."""
     seed = scube.Pipeline(seeds=pack).seed(name)
@@ -47,7 +47,7 @@ def refine_seed(
 
 def painter_of(seed: scube.Seed) -> Painter:
     """The export keeps PyTorch's parameter names, behind a prefix."""
-    if seed.stylizer != "painter" or "survey" not in seed.parameters:
+    if seed.stylizer != "painter" or len(seed.array("style")) != sum(STYLE_PARTS):
         raise scube.InputError(f"seed {seed.name!r} can't be trained; add it from a picture first")
     model = seed.file("model").read_bytes()
     stored = {

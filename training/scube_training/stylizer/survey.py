@@ -1,5 +1,6 @@
 """What the painter needs to know of a photo. It is worked out once, and serves every seed."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -7,17 +8,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from scube_plugins.stylizers.palette import CHROMA_SPREAD_FLOOR, LUMA_SPREAD_FLOOR
-from scube_plugins.stylizers.strokes import TILE
 from scube_training.stylizer.planes import blur, enlarged, halved, mix, positions, to_ycc
-
-FINER = 3
-"""A look-up in a tile this much finer is as smooth as a bilinear one, and far faster."""
 
 _SKIN_AXES = ((-0.56, 0.83), (0.83, 0.56))
 """In Cb and Cr: along skin's hue, and across it."""
 _CAST_REMOVED = (1, 0.85, 0.85)
 _EDGE_NOISE = (2e-3, 4e-4, 4e-4)
 _GAZE_PULL, _SUBJECT_PULL = 0.65, 0.85
+_DIRECTIONS = 8
+_SKY_FREEDOM = 0.38
+_FAINT_CAST = 0.07
 
 
 class Survey(NamedTuple):
@@ -29,20 +29,28 @@ class Survey(NamedTuple):
     """The light, less its blur."""
     colours: Tensor
     """Luma and chroma, standardised over the whole photo, with faint texture smoothed away."""
-    places: Tensor
-    """Each pixel's index into a seed's tile of strokes, once that is `FINER`."""
+    direction: Tensor
+    """The cosine and sine of the way that the contours run."""
+    broad_colours: Tensor
+    """`colours`, blurred. A stroke takes the one at its middle."""
     forms: Tensor
-    """The blurred light, less a much wider blur."""
+    """The share by which the light exceeds its surroundings'."""
     outlines: Tensor
     """1 on the dark side of an edge."""
     freedom: Tensor
-    """0 on a clear sky and on skin, where a stroke would look like a fault."""
+    """How far strokes may stray from the photo's colours: 0 on skin and where it is blank."""
+    texture: Tensor
+    """0 on a clear sky and on skin, where a bristle's mark would look like a fault."""
     focus: Tensor
     """1 on the subject, falling to 0 where nobody looks."""
     skin: Tensor
-    darkness: Tensor
-    """1 where the photo is black."""
+    bareness: Tensor
+    """1 where the photo is pure black or white, which no palette should change."""
     whiteness: Tensor
+
+    def by_focus(self, amount: tuple[float, float]) -> Tensor:
+        """From the first amount on the surround, to the second on the subject."""
+        return amount[0] + (amount[1] - amount[0]) * self.focus
 
 
 def survey(photo: Tensor, saliency: Tensor, subject: Tensor) -> Survey:
@@ -63,22 +71,29 @@ def survey(photo: Tensor, saliency: Tensor, subject: Tensor) -> Survey:
     attention = enlarged(1 - (1 - centre_pull * _centre(gaze)) * (1 - _GAZE_PULL * gaze), 4)
     # Sand and wood have skin's colour too, but are seldom looked at.
     looked_at = torch.maximum(outline, enlarged((gaze * 2.5 - 0.25).clamp(0, 1), 4))
-    skin = enlarged(_skin_coloured(halved(half))) * looked_at
-    freedom = enlarged(_busy(half[:, :1] - soft), 4) * (1 - skin)
+    skin = enlarged(_skin_coloured(halved(half), halved(outline))) * looked_at
     focus = 1 - (1 - attention) * (1 - _SUBJECT_PULL * outline)
     centre, spread = _statistics(coarse)
+    broad = blur((half - centre) / spread, 3)
+    busy, shaded = _busy(half[:, :1] - soft), _shaded(coarse)
+    bareness = _bare(soft)
+    open_to_strokes = (1 - skin) * (1 - bareness)
+    texture = enlarged(busy, 4) * open_to_strokes
+    surroundings = enlarged(blur(blur(halved(soft), 3), 5))
     return Survey(
         light=ycc[:, :1],
         chroma=ycc[:, 1:],
         detail=ycc[:, :1] - enlarged(soft),
-        colours=_simplified((ycc - centre) / spread, (half - centre) / spread, focus),
-        places=_places((coarse - centre) / spread),
-        forms=soft - enlarged(blur(blur(coarse[:, :1], 3), 3), 4),
-        outlines=((blur(soft, 5) - soft) * 16 - 0.15).relu().tanh() * freedom,
-        freedom=freedom,
+        colours=_simplified((ycc - centre) / spread, broad, focus),
+        direction=_direction(broad),
+        broad_colours=broad,
+        forms=((soft - surroundings) / (surroundings + 0.1)).clamp(-0.6, 0.6),
+        outlines=((blur(soft, 5) - soft) * 16 - 0.15).relu().tanh() * texture,
+        freedom=enlarged(torch.maximum(busy, _SKY_FREEDOM * shaded), 4) * open_to_strokes,
+        texture=texture,
         focus=focus,
         skin=skin,
-        darkness=torch.exp(-(soft / 0.07).square()),
+        bareness=bareness,
         whiteness=torch.exp(-((1 - soft) / 0.25).square()),
     )
 
@@ -93,13 +108,12 @@ def _statistics(ycc: Tensor) -> tuple[Tensor, Tensor]:
     return centre, torch.cat([luma_spread, chroma_spread, chroma_spread], 1)
 
 
-def _simplified(colours: Tensor, half: Tensor, focus: Tensor) -> Tensor:
-    """Flat regions take their mean, so a palette gives them one colour and not a mottle."""
-    mean = blur(half, 5)
-    variance = blur((half - mean).square().sum(1, keepdim=True), 3)
-    faint = 1.5 - 1.2 * focus
-    flatness = 0.85 * faint / (variance + faint)
-    return colours * enlarged(1 - flatness) + enlarged(mean * flatness)
+def _simplified(colours: Tensor, broad: Tensor, focus: Tensor) -> Tensor:
+    """Faint texture takes its mean, so a palette gives it one colour and not a mottle."""
+    variance = blur((halved(colours) - broad).square().sum(1, keepdim=True), 3)
+    faint = 0.4 - 0.3 * focus
+    flatness = 0.8 * faint / (variance + faint)
+    return colours * enlarged(1 - flatness) + enlarged(broad * flatness)
 
 
 def _snapped(outline: Tensor, coarse: Tensor, half: Tensor) -> Tensor:
@@ -130,11 +144,23 @@ def _centre(planes: Tensor) -> Tensor:
 def _busy(detail: Tensor) -> Tensor:
     """At a quarter of `detail`'s size: 0 on a clear sky."""
     # The calmest neighbour decides, so that strokes don't spill from an outline into the sky.
-    calmest = -functional.max_pool2d(-halved(detail.abs(), 2), 3, stride=1, padding=1)
+    calmest = -_dilated(-halved(detail.abs(), 2), 3)
     return 1 - torch.exp(-(blur(calmest, 3) / 0.0045).square())
 
 
-def _skin_coloured(ycc: Tensor) -> Tensor:
+def _shaded(coarse: Tensor) -> Tensor:
+    """0 where nothing changes for a long way around, as on a backdrop or a page."""
+    across, down = _slopes(coarse)
+    return 1 - torch.exp(-blur(_dot(across, across) + _dot(down, down), 5) / 0.003**2)
+
+
+def _slopes(planes: Tensor) -> tuple[Tensor, Tensor]:
+    padded = functional.pad(planes, [1] * 4, "replicate")
+    across = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
+    return across, padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
+
+
+def _skin_coloured(ycc: Tensor, subject: Tensor) -> Tensor:
     """Skin of every tone has one hue, and a like chroma once that is divided by its luma."""
     relative = ycc[:, 1:] / (ycc[:, :1].abs() + 0.08)
     along, across = mix(ycc.new_tensor(_SKIN_AXES), relative).chunk(2, 1)
@@ -143,20 +169,46 @@ def _skin_coloured(ycc: Tensor) -> Tensor:
     # Dark skin may show no colour at all, under cool light or in a graded photo.
     colourless = torch.exp(-_dot(relative, relative) / 0.06**2)
     likeness = torch.maximum(likeness, colourless * ((0.42 - ycc[:, :1]) / 0.15).clamp(0, 1))
+    likeness = torch.maximum(likeness, subject * _in_coloured_light(relative, 1 - subject))
     # Highlights and shadows on a face count as skin too: a mask with holes leaves blotches.
-    return (blur(blur(likeness, 3), 3) * 1.6).clamp(max=1)
+    return (blur(_closed(blur(likeness, 3), 7), 3) * 1.4).clamp(max=1)
 
 
-def _places(coarse: Tensor) -> Tensor:
-    """The tile is repeated over the picture, and displaced by its broad colours."""
-    shapes = blur(blur(coarse, 3), 3)
-    shift = shapes[:, :1] * 7 + shapes[:, 1:] * 4
-    # The slow waves keep the repeats from lining up.
-    rows, columns = positions(shift)
-    waves = torch.cat(torch.broadcast_tensors(torch.sin(rows / 9), torch.sin(columns / 11)), 1)
-    shift = enlarged((shift + 7 * waves) / TILE, 8)
-    rows, columns = positions(shift)
-    x, y = shift[:, :1] + columns / TILE, shift[:, 1:] + rows / TILE
-    side = TILE * FINER
-    x, y = (((turn - turn.floor()) * (side - 0.01)).floor() for turn in (x, y))
-    return (y * side + x).long()
+def _in_coloured_light(chroma: Tensor, surround: Tensor) -> Tensor:
+    """1 where a place shares the surround's strong cast. Under such light, skin has any hue."""
+    weights = surround / (surround.sum((2, 3), keepdim=True) + 1)
+    cast = (chroma * weights).sum((2, 3), keepdim=True)
+    strength = _dot(cast, cast).sqrt() + 1e-6
+    shared = _dot(chroma, cast) / strength
+    return ((torch.minimum(shared, strength) - _FAINT_CAST) / _FAINT_CAST).clamp(0, 1)
+
+
+def _bare(light: Tensor) -> Tensor:
+    """Print counts as part of its white page, so that it gets no halo."""
+    white = torch.exp(-((1 - light) / 0.03).square())
+    is_page = (white.mean((2, 3), keepdim=True) * 10 - 2.2).clamp(0, 1)
+    page = enlarged(blur(_closed(halved(white, 2), 15), 3) * is_page * 1.5, 4).clamp(max=1)
+    return torch.maximum(torch.exp(-(light / 0.07).square()) + white, page)
+
+
+def _closed(mask: Tensor, size: int) -> Tensor:
+    """With its holes filled."""
+    return -_dilated(-_dilated(mask, size), size)
+
+
+def _dilated(planes: Tensor, size: int) -> Tensor:
+    """Each place's largest neighbour."""
+    return functional.max_pool2d(planes, size, stride=1, padding=size // 2)
+
+
+def _direction(broad: Tensor) -> Tensor:
+    """From the structure tensor. Each of the few directions has its own unbroken run of strokes."""
+    across, down = _slopes(broad)
+    doubled = torch.cat([_dot(down, down) - _dot(across, across), -2 * _dot(across, down)], 1)
+    doubled = halved(doubled / (_dot(doubled, doubled) + 1e-6) ** 0.25, 2)
+    near = blur(doubled, 3)
+    # Where the photo has no direction, strokes take that of the nearest contour, or lie level.
+    cos, sin = enlarged(near + blur(blur(near, 7), 7), 8).chunk(2, 1)
+    step = math.pi / _DIRECTIONS
+    angle = (torch.atan2(sin, cos + 0.01) / (2 * step)).round() * step
+    return torch.cat([angle.cos(), angle.sin()], 1)

@@ -12,9 +12,9 @@ from scube.compositing import SIZE_MULTIPLE
 from scube.progress import progress
 from scube_plugins.stylizers.painter import read_painting
 from scube_plugins.stylizers.palette import vivid
-from scube_plugins.stylizers.strokes import TILE, painting_vector, relief
+from scube_plugins.stylizers.strokes import painting_vector
 from scube_training.paintings import Painting
-from scube_training.runs import CHECKPOINT, Schedule, torch_device, train
+from scube_training.runs import Schedule, torch_device, train
 from scube_training.stylizer import losses
 from scube_training.stylizer.colourways import set_apart
 from scube_training.stylizer.finish import Finish
@@ -28,7 +28,6 @@ from scube_training.stylizer.photos import (
     read_surveys,
     sample_colours,
 )
-from scube_training.stylizer.tiles import synthesise_tile
 
 _PAINTING_SIDE = 448
 _TARGET_POINTS = 3072
@@ -41,7 +40,6 @@ class StylizerSettings:
     alpha: float = 1.5
     """The paper's α: the weight of the style loss against the content loss."""
     crop: int = 96
-    tile_steps: int = 80
     loss_network: str = "vgg16.tv_in1k"
     pretrained: bool = True
     device: str = "auto"
@@ -53,26 +51,15 @@ class SeededPainter(nn.Module):
     def __init__(self, styles: Tensor) -> None:
         super().__init__()
         self.painter = Painter()
-        palettes, weights, biases, tiles, layers = styles.split(STYLE_PARTS, 1)
+        palettes, weights, biases, brushes, layers = styles.split(STYLE_PARTS, 1)
         self.palettes = nn.Buffer(palettes.clone())
         self.logits = nn.ParameterList(row.clone() for row in torch.cat([weights, biases], 1))
-        self.tiles = nn.Buffer(tiles.clone())
+        self.brushes = nn.Buffer(brushes.clone())
         self.layers = nn.ParameterList(row.clone() for row in layers)
 
     def styles(self, seeds: Sequence[int]) -> Tensor:
-        parts = (self.palettes, self.logits, self.tiles, self.layers)
+        parts = (self.palettes, self.logits, self.brushes, self.layers)
         return torch.stack([torch.cat([part[seed] for part in parts]) for seed in seeds])
-
-
-def _with_tiles_rolled(styles: Tensor) -> Tensor:
-    """A crop covers only part of a tile, so each step starts the tile somewhere else."""
-    *colours, tiles, layers = styles.split(STYLE_PARTS, 1)
-    shifts = torch.randint(TILE, (len(tiles), 2)).tolist()
-    rolled = [
-        tile.view(TILE, TILE).roll(shift, (0, 1)).flatten()
-        for tile, shift in zip(tiles, shifts, strict=True)
-    ]
-    return torch.cat([*colours, torch.stack(rolled), layers], 1)
 
 
 def train_stylizer(
@@ -107,18 +94,13 @@ def train_stylizer(
         for canvas in progress(canvases, "Reading paintings")
     ]
 
-    if not (run / CHECKPOINT).exists():
-        for tile, picture in zip(network.tiles, progress(pictures, "Strokes"), strict=True):
-            strokes = torch.from_numpy(relief(picture)).to(device)
-            tile[:] = synthesise_tile(vgg, strokes, tile, settings.tile_steps)
-
     def loss() -> Tensor:
         seeds = torch.randperm(len(paintings))[:_SEEDS_PER_STEP].tolist()
         picks = torch.randint(len(contents), (len(seeds) * _CROPS_PER_SEED,))
         crops = gathered([crop_survey(contents[pick], settings.crop) for pick in picks], device)
         styles = network.styles(seeds).repeat_interleave(_CROPS_PER_SEED, 0)
         # A seed learns its painting without the finish, which it would otherwise undo.
-        painted = network.painter(crops, _with_tiles_rolled(styles), Finish())
+        painted = network.painter(crops, styles, Finish())
         # A random shift keeps the painter from locking onto the loss network's pooling grid.
         shifted = random_crop(painted, settings.crop - SIZE_MULTIPLE)
         wanted = [torch.cat(layer) for layer in zip(*(targets[s] for s in seeds), strict=True)]

@@ -16,8 +16,8 @@ from torch.nn import functional
 import scube
 from scube.packs import write_seeds
 from scube_plugins.stylizers.painter import style_file
-from scube_training.runs import Schedule, train
-from scube_training.scorer.trained import load_fidelity, load_scorer
+from scube_training.runs import Schedule, load_checkpoint, train
+from scube_training.scorer.trained import fidelity_in, scorer_in
 from scube_training.splits import sample
 from scube_training.stylizer.losses import content_loss
 from scube_training.stylizer.photos import gathered, read_surveys
@@ -46,7 +46,8 @@ def tune_seeds(
     painter = painter_of(seeds[0])
     if len({seed.file("model") for seed in seeds}) > 1 or not set(seeds) <= set(pipeline.seeds):
         raise scube.InputError(f"the seeds must be in {pack}, and share one painter")
-    scorer, fidelity = load_scorer(scorer_run), load_fidelity(scorer_run)
+    checkpoint = load_checkpoint(scorer_run, "scorer")
+    scorer, fidelity = scorer_in(checkpoint), fidelity_in(checkpoint)
     network = SeededPainter(torch.stack([torch.from_numpy(each.array("style")) for each in seeds]))
     network.painter = painter
     network.requires_grad_(False).logits.requires_grad_(True)
