@@ -157,7 +157,7 @@ def on_their_own(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iter
             scube.Pipeline(saliency=model).saliency, vga
         )
     yield from ([name, f"{milliseconds(call):.0f} ms"] for name, call in calls.items())
-    search = milliseconds(partial(scube.Pipeline(scorer=Brightness()).enhance, vga), 1)
+    search = milliseconds(in_turn(scube.Pipeline(scorer=Brightness()).enhance, *both_ways(vga)), 1)
     yield [
         f"`enhance` with a custom scorer, trying all {len(pipeline.seeds)} seeds",
         f"{search / 1000:.1f} s",

@@ -11,7 +11,7 @@ from scube.plugin import Plugin
 from scube.seed import Seed
 
 DEFAULT_TOP = 3
-DEFAULT_MIN_FIDELITY = 0.63
+DEFAULT_MIN_FIDELITY = 0.6
 
 FIRST_STRENGTH = 0.8
 TRIES = 3

@@ -87,3 +87,9 @@ def test_errors_take_one_line(tmp_path, arguments, cause):
     assert done.returncode == 1
     assert cause in line
     assert (tmp_path / "photo.jpg").read_bytes() == EXAMPLE.read_bytes()
+
+
+def test_a_list_of_seeds_may_be_longer_than_a_file_name(cli, pipeline):
+    names = [seed.name for seed in pipeline.seeds[:30]]
+    listed = records(cli("seeds", "--seeds", ",".join(names), "--json"))
+    assert [each["name"] for each in listed] == names

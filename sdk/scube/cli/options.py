@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,7 +57,7 @@ Protect = Annotated[
 ]
 KeepPrivate = Annotated[bool, Option("--keep-private", help="Keep GPS and serial numbers.")]
 MinFidelity = Annotated[
-    float | None, Option(help="The least content to keep, from 0 to 1.  [default: 0.63]")
+    float | None, Option(help="The least content to keep, from 0 to 1.  [default: 0.6]")
 ]
 
 
@@ -73,7 +74,8 @@ def build_pipeline(
 
 
 def seed_choices(seeds: list[str] | None) -> list[str] | None:
-    parts = [[each] if Path(each).is_dir() else each.split(",") for each in seeds or []]
+    # Path.is_dir would raise on a list that is too long to be a file's name.
+    parts = [[each] if os.path.isdir(each) else each.split(",") for each in seeds or []]  # noqa: PTH112
     return [part.strip() for each in parts for part in each] or None
 
 

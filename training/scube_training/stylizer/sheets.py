@@ -1,4 +1,4 @@
-"""Seamless sheets of overlapping strokes, one for each shape. The painter stretches them to size."""
+"""Seamless sheets of overlapping strokes, one for each shape. The painter scales them."""
 
 from collections.abc import Callable
 from functools import cache

@@ -6,6 +6,7 @@ numbers can't draw a pattern that fools the scorer.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,13 +24,16 @@ from scube_training.stylizer.losses import content_loss
 from scube_training.stylizer.photos import gathered, read_surveys
 from scube_training.stylizer.planes import halved, to_rgb, to_ycc
 from scube_training.stylizer.refine import painter_of
+from scube_training.stylizer.survey import Survey
 from scube_training.stylizer.trainer import SeededPainter
 
 _CANDIDATE_PHOTOS = 400
 _FIDELITY_WEIGHT = 0.08
 _CONTENT_WEIGHT = 0.012
 _SPREAD_WEIGHTS = (0.9, 0.45, 0.45)
-"""For luma, Cb and Cr. Without them, every seed turns into the same flat red."""
+"""For luma, Cb and Cr. Without them, every seed turns into one flat colour."""
+_DRIFT_WEIGHT = 0.25
+"""Keeps a seed's own hues. Without it, every seed turns into the same red against blue."""
 
 
 def tune_seeds(
@@ -56,16 +60,28 @@ def tune_seeds(
     candidates = sorted(sample(photos, _CANDIDATE_PHOTOS), key=pipeline.score)
     surveys = read_surveys(candidates[: -(-len(candidates) // 2)])
 
+    def for_each_seed(index: int) -> Survey:
+        return gathered([surveys[index]] * len(seeds), "cpu")
+
+    @cache
+    def untuned(index: int) -> Tensor:
+        return _colours(network.painter(for_each_seed(index), start))
+
     def loss() -> Tensor:
-        photo = gathered([surveys[int(torch.randint(len(surveys), ()))]] * len(seeds), "cpu")
+        index = int(torch.randint(len(surveys), ()))
+        photo = for_each_seed(index)
         painted = network.painter(photo, network.styles(range(len(seeds))))
         pictures = torch.cat([to_rgb(photo.light[:1], photo.chroma[:1]), painted.clamp(0, 1)])
         small = functional.interpolate(pictures, scorer.size, mode="bilinear", antialias=True)
         scores, features = scorer(small.contiguous(memory_format=torch.channels_last))
         merit = scores[1:] + _FIDELITY_WEIGHT * fidelity(features[:1], features[1:])
-        lost = (_spread(network.painter(photo, start)) - _spread(painted)).relu().mean(0)
-        look = _CONTENT_WEIGHT * content_loss(painted, photo.light)
-        look = look + lost @ lost.new_tensor(_SPREAD_WEIGHTS)
+        before, after = untuned(index), _colours(painted)
+        lost = (before.std((2, 3)) - after.std((2, 3))).relu().mean(0)
+        look = (
+            _CONTENT_WEIGHT * content_loss(painted, photo.light)
+            + lost @ lost.new_tensor(_SPREAD_WEIGHTS)
+            + _DRIFT_WEIGHT * functional.mse_loss(after, before)
+        )
         return look - merit.mean()
 
     with TemporaryDirectory() as run:
@@ -83,6 +99,6 @@ def tune_seeds(
     write_seeds(output, copies, overwrite=True)
 
 
-def _spread(pictures: Tensor) -> Tensor:
-    """Each picture's contrast in luma, Cb and Cr."""
-    return to_ycc(halved(pictures.clamp(0, 1), 2)).std((2, 3))
+def _colours(pictures: Tensor) -> Tensor:
+    """Luma, Cb and Cr, at a quarter of the size."""
+    return to_ycc(halved(pictures.clamp(0, 1), 2))
