@@ -109,7 +109,7 @@ def main(
         gains = judge(edits, len(edits))[:, 0] - before
         kept = content_kept(tokens, content(edits, len(edits)))[changed]
         outcomes[name] = Outcome(gains, kept)
-        shares = [f"{np.mean(each):.0%}" for each in (gains < WORSE, changed)]
+        shares = [f"{np.mean(each):.1%}" for each in (gains < WORSE, changed)]
         kept_text = f"{kept.mean():.2f}, {np.percentile(kept, 5):.2f}"
         rows.append(
             [name, with_interval(gains), with_interval(gains[forgettable]), kept_text, *shares]

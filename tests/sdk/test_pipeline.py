@@ -26,7 +26,7 @@ from scube.testing import sample_picture
 def test_the_example_photo_gains(pipeline):
     result = pipeline.enhance(EXAMPLE)
     assert result.seed in {seed.name for seed in pipeline.seeds}
-    assert result.score_after > result.score_before + pipeline.objective.margin(result.score_before)
+    assert result.score_after > result.score_before + 0.02
     assert result.fidelity >= scube.search.DEFAULT_MIN_FIDELITY
     assert result.image.size == (640, 427)
     assert result.alternatives[0].image.size == (640, 427)

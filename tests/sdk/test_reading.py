@@ -51,12 +51,15 @@ def test_orientation_is_applied_once(format, orientation):
     )
 
 
-@pytest.mark.parametrize(
-    ("mode", "format"), [("P", "PNG"), ("CMYK", "JPEG"), ("CMYK", "TIFF"), ("LAB", "TIFF")]
-)
+@pytest.mark.parametrize(("mode", "format"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("LAB", "TIFF")])
 def test_colour_modes(mode, format):
-    image = PICTURE.quantize() if mode == "P" else PICTURE.convert(mode)
-    assert difference(scube.read_pixels(encoded(image, format)), PICTURE).mean() < 8
+    assert difference(scube.read_pixels(encoded(PICTURE.convert(mode), format)), PICTURE).mean() < 8
+
+
+def test_a_palette_gives_its_exact_colours():
+    image = PICTURE.quantize()
+    colours = np.reshape(image.getpalette(), (-1, 3))[np.asarray(image)]
+    assert np.array_equal(scube.read_pixels(encoded(image, "PNG")), colours)
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF"])
