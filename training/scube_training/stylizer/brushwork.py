@@ -40,7 +40,8 @@ class Brushwork(nn.Module):
         """For each pixel: the colour under its stroke's middle, then the sheet's other planes."""
         cos, sin = (photo.direction * brush.follows).chunk(2, 1)
         cos, sway = cos + (1 - brush.follows), brush.follows * _SWAY
-        x, y = _swayed(*reversed(positions(cos)), sway)
+        rows, columns = positions(cos)
+        x, y = _swayed(columns, rows, sway)
         along = ((x * cos + y * sin) / brush.length).floor()
         across = ((y * cos - x * sin) / brush.width).floor()
         places = (brush.shape * SHEET + _wrapped(across)) * SHEET + _wrapped(along)
