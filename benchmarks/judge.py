@@ -27,6 +27,5 @@ class CachedResMem(FrozenFeatures):
         return resmem.transformer(Image.fromarray(picture))
 
     @cached_property
-    def _network(self) -> Callable[[torch.Tensor], torch.Tensor]:
-        model = resmem.ResMem(pretrained=True).eval()
-        return lambda pixels: model(pixels.contiguous())
+    def _network(self) -> torch.nn.Module:
+        return resmem.ResMem(pretrained=True).eval()

@@ -74,9 +74,8 @@ class FrozenFeatures:
         rows = []
         for batch in batched(pictures.values(), _BATCH):
             pixels = torch.stack([self._prepare(picture) for picture in batch])
-            pixels = pixels.to(self.device, memory_format=torch.channels_last)
             with torch.autocast(self.device, torch.bfloat16, self.bfloat16):
-                rows.append(self._network(pixels).float().cpu())
+                rows.append(self._network(pixels.to(self.device)).float().cpu())
         features = torch.cat(rows).numpy().astype(np.float16)
         with atomic_write(self._folder / f"{next(iter(pictures))}.npz", overwrite=True) as file:
             np.savez(file, keys=list(pictures), features=features)
@@ -88,7 +87,8 @@ class FrozenFeatures:
     @cached_property
     def _network(self) -> Callable[[Tensor], Tensor]:
         if "/" not in self.name.removeprefix("timm/"):
-            return create_backbone(self.name, self.pretrained, num_classes=0).eval().to(self.device)
+            network = create_backbone(self.name, self.pretrained, num_classes=0).eval()
+            return network.to(self.device).to(memory_format=torch.channels_last)
         from transformers import AutoImageProcessor, AutoModel
 
         model = AutoModel.from_pretrained(self.name)

@@ -5,8 +5,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 COLOURS = 12
-PALETTE_VECTOR_SIZE = COLOURS * 7
-"""For each colour: its RGB, three logit weights and a logit bias."""
 
 RGB_TO_YCC = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
@@ -43,7 +41,7 @@ def vivid(painting: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 def palette_vector(painting: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """The colour part of a style vector: `PALETTE_VECTOR_SIZE` numbers.
+    """The colour part of a style vector: the colours' RGB, their logit weights, their biases.
 
     A photo's colour goes to the palette entries that lie nearest once both pictures are
     standardised. Nearness is a squared distance, so the logits are linear in the photo's colour.

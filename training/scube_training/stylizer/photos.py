@@ -36,7 +36,7 @@ def read_surveys(paths: Sequence[Path]) -> list[Survey]:
         pixels = scube.read_pixels(path)
         maps = map(torch.from_numpy, attention.run(images=pixels[None]))
         planes = survey(at_side(pixels / np.float32(255), scube.WORKING_SIDE)[None], *maps)
-        surveys.append(Survey(*(p.half() if p.is_floating_point() else p.int() for p in planes)))
+        surveys.append(Survey(*(each.half() for each in planes)))
     return surveys
 
 
@@ -48,8 +48,7 @@ def sample_colours(surveys: Sequence[Survey]) -> Tensor:
 
 def gathered(surveys: Sequence[Survey], device: str) -> Survey:
     """Stored surveys of one size, as a batch."""
-    planes = (torch.cat(each).to(device) for each in zip(*surveys, strict=True))
-    return Survey(*(each.float() if each.is_floating_point() else each.long() for each in planes))
+    return Survey(*(torch.cat(each).to(device).float() for each in zip(*surveys, strict=True)))
 
 
 def random_crop(planes: Tensor, size: int) -> Tensor:
