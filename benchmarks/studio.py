@@ -15,7 +15,7 @@ import typer
 from playwright.sync_api import Page, sync_playwright
 
 import scube
-from scube.drawing import contact_sheet
+from scube.render.drawing import contact_sheet
 
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs" / "images"

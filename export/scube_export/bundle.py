@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 import scube
-from scube import search
 from scube.files import write_bytes
-from scube.plugin import Plugin
-from scube.runtime import GRAPHS
+from scube.plugins.plugin import Plugin
+from scube.runtime.sessions import GRAPHS
+from scube.search import trials as search
 from scube_export.onnx_files import PIXEL_CONTRACT
 from scube_export.seed_graphs import seed_graphs
 from scube_plugins.selectors import AverageSelector, ExhaustiveSelector

@@ -13,7 +13,7 @@ from onnx import compose, helper, numpy_helper
 
 import scube
 from scube.files import write_bytes
-from scube.runtime import METADATA_KEY, MODEL_FORMAT
+from scube.runtime.sessions import METADATA_KEY, MODEL_FORMAT
 
 OPSET = 20
 IR_VERSION = 9

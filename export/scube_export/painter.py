@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 import scube
-from scube.compositing import LONGEST_SIDE, SIZE_MULTIPLE
-from scube.packs import write_seeds
+from scube.render.compositing import LONGEST_SIDE, SIZE_MULTIPLE
+from scube.seeds.packs import write_seeds
 from scube.testing import sample_picture
 from scube_export import wrappers
 from scube_export.onnx_files import chain, quarter_weights, stamped

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import scube
 import scube_plugins
-from scube.compositing import LONGEST_SIDE, OWN_PROXY_AREA, SIZE_MULTIPLE, WORKING_SIDE
+from scube.render.compositing import LONGEST_SIDE, OWN_PROXY_AREA, SIZE_MULTIPLE, WORKING_SIDE
 from scube_export.onnx_files import parse_graph, save_model
 
 # From `image` and `side` to `limited`: the lengths at the working size. A picture that is close to

@@ -7,7 +7,7 @@ import onnx
 from numpy.typing import NDArray
 
 import scube
-from scube.compositing import SIZE_MULTIPLE
+from scube.render.compositing import SIZE_MULTIPLE
 from scube_export.onnx_files import parse_graph, stamped
 from scube_plugins.stylizers.foreign import Layout, OnnxStylizer
 from scube_plugins.stylizers.lut import LutStylizer

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from scube.compositing import WORKING_SIDE
+from scube.render.compositing import WORKING_SIDE
 from scube_export.onnx_files import parse_graph
 from scube_export.pixel_graphs import WORKING_LENGTHS
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import scube
 from scube.errors import require
-from scube.hooks import Register
+from scube.plugins.hooks import Register
 from scube_plugins.locations import MODELS
 
 

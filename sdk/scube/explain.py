@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from scube import compositing, drawing
 from scube.images.photo import Photo
 from scube.interfaces import Pixels
-from scube.objective import Objective
-from scube.runtime import Runtime
+from scube.render import compositing, drawing
+from scube.runtime.sessions import Runtime
+from scube.search.objective import Objective
 
 _GRID = 7
 _REACH = 1.1

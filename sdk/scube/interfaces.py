@@ -9,7 +9,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scube.seed import Seed
+from scube.seeds.seed import Seed
 
 Pixels = NDArray[np.uint8]
 """An upright sRGB picture: height × width × 3."""

@@ -13,21 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scube.canvas import Canvas
-from scube.choosing import Name, SeedChoice, choose_plugin, choose_seeds
-from scube.compositing import resize_map
 from scube.errors import InputError, UnknownNameError, unknown_name
 from scube.explain import Explanation
 from scube.images.photo import Frame, Photo
 from scube.images.read import ImageSource, read_frame, read_image
 from scube.interfaces import FidelityModel, SaliencyModel, Scorer, Selector, Stylizer
-from scube.masks import Protect, choose_mask
-from scube.objective import Objective
-from scube.registry import Registry, default_registry
+from scube.plugins.choosing import Name, SeedChoice, choose_plugin, choose_seeds
+from scube.plugins.registry import Registry, default_registry
+from scube.render.canvas import Canvas
+from scube.render.compositing import resize_map
+from scube.render.masks import Protect, choose_mask
 from scube.result import Edit, Ranked, Result
-from scube.runtime import Runtime
-from scube.search import DEFAULT_MIN_FIDELITY, DEFAULT_TOP, Search, Trial
-from scube.seed import Seed
+from scube.runtime.sessions import Runtime
+from scube.search.objective import Objective
+from scube.search.trials import DEFAULT_MIN_FIDELITY, DEFAULT_TOP, Search, Trial
+from scube.seeds.seed import Seed
 
 
 class Pipeline:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from scube.canvas import Canvas
 from scube.images.photo import Frame, Photo
 from scube.images.write import ImageTarget, write_image
 from scube.interfaces import Pixels
-from scube.runtime import Runtime
-from scube.seed import Seed
+from scube.render.canvas import Canvas
+from scube.runtime.sessions import Runtime
+from scube.seeds.seed import Seed
 
 
 class Ranked(NamedTuple):

@@ -13,9 +13,9 @@ from PIL import Image
 
 from scube.errors import PluginError
 from scube.interfaces import Pixels, SaliencyModel, Scorer, Selector, Stylizer
-from scube.plugin import Plugin
-from scube.registry import default_registry
-from scube.seed import Seed
+from scube.plugins.plugin import Plugin
+from scube.plugins.registry import default_registry
+from scube.seeds.seed import Seed
 
 _SIZES = ((96, 128), (96, 128), (133, 77), (3, 200), (200, 2), (1, 1))
 

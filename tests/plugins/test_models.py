@@ -4,8 +4,8 @@ from helpers import EXAMPLE, STARRY, difference, encoded, grey
 from PIL import ImageOps
 
 import scube
-from scube.packs import write_seeds
-from scube.seed import npy_bytes
+from scube.seeds.packs import write_seeds
+from scube.seeds.seed import npy_bytes
 from scube.testing import sample_picture
 from scube_export.onnx_files import parse_graph, save_model
 from scube_plugins.locations import MODELS

@@ -7,7 +7,7 @@ import pytest
 from helpers import EXAMPLE, STARRY, python, records
 from PIL import Image
 
-from scube import search
+from scube.search import trials as search
 
 
 def test_enhance_says_what_it_did(cli, pipeline):

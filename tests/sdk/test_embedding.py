@@ -7,7 +7,7 @@ import pytest
 from helpers import EXAMPLE, ROOT, python, script
 
 import scube
-from scube import models, runtime
+from scube.runtime import models, sessions
 from scube.testing import sample_picture
 from scube_export.onnx_files import save_model
 
@@ -93,7 +93,7 @@ def test_nothing_is_kept_between_photos(pipeline):
 
 
 def test_cuda_runs_or_raises(pipeline):
-    if runtime.cuda_fault():
+    if sessions.cuda_fault():
         with pytest.raises(scube.DeviceError, match="CUDA is unavailable"):
             scube.Pipeline(device="cuda")
         assert pipeline.device == "cpu"
@@ -117,12 +117,12 @@ def test_doctor_prints_the_repair_for_clashing_runtimes(tmp_path):
 def test_wrong_model_files_are_named(tmp_path):
     (junk := tmp_path / "junk.onnx").write_text("junk")
     save_model(
-        onnx.load(runtime.GRAPHS / "blend.onnx"), newer := tmp_path / "newer.onnx", {"format": 2}
+        onnx.load(sessions.GRAPHS / "blend.onnx"), newer := tmp_path / "newer.onnx", {"format": 2}
     )
     cases = {
         junk: "not a usable ONNX",
         newer: "upgrade scube",
-        runtime.GRAPHS / "blend.onnx": "a pixels model",
+        sessions.GRAPHS / "blend.onnx": "a pixels model",
     }
     for path, message in cases.items():
         with pytest.raises(scube.ModelError, match=message):

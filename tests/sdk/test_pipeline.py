@@ -27,7 +27,7 @@ def test_the_example_photo_gains(pipeline):
     result = pipeline.enhance(EXAMPLE)
     assert result.seed in {seed.name for seed in pipeline.seeds}
     assert result.score_after > result.score_before + 0.02
-    assert result.fidelity >= scube.search.DEFAULT_MIN_FIDELITY
+    assert result.fidelity >= 0.6
     assert result.image.size == (640, 427)
     assert result.alternatives[0].image.size == (640, 427)
     assert result.image == pipeline.stylize(EXAMPLE, result.seed, result.strength)

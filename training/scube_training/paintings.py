@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scube import InputError
 from scube.images.folders import find_images
-from scube.names import slug
+from scube.seeds.names import slug
 from scube_training.tables import read_table, read_text
 
 _CREDITS = ("artist", "title", "year", "licence")

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-from scube.choosing import choose_plugin
 from scube.errors import unknown_name
+from scube.plugins.choosing import choose_plugin
 from scube_plugins.attention.segmentation import Labels, checked_labels, object_saliency, segment
 from scube_plugins.locations import MODELS
 

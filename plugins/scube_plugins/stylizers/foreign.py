@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import scube
-from scube.compositing import SIZE_MULTIPLE
+from scube.render.compositing import SIZE_MULTIPLE
 
 _DTYPES = {"tensor(float)": "float32", "tensor(float16)": "float16", "tensor(uint8)": "uint8"}
 _RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 import scube
-from scube.seed import npy_bytes
+from scube.seeds.seed import npy_bytes
 
 _MAX_SIZE = 65
 _HEADINGS = ("TITLE", "LUT_3D_SIZE")

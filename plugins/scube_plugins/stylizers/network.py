@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-from scube.seed import file_digest
+from scube.seeds.seed import file_digest
 
 _latest = threading.local()
 

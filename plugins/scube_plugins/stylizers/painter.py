@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-from scube.seed import npy_bytes
+from scube.seeds.seed import npy_bytes
 from scube_plugins.locations import MODELS
 from scube_plugins.stylizers.network import NetworkStylizer
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from scube.batch.journal import Journal
+from scube.batch.parallel import run_jobs
 from scube.batch.plan import Paths, Task, as_paths, find_tasks, names_one_file, plan_outputs
 from scube.errors import InputError, ScubeError, missing_file
 from scube.files import PARTIAL_SUFFIX, refuse_existing, write_bytes
 from scube.images.formats import SUFFIXES
 from scube.images.write import encode, format_for, would_lose
-from scube.parallel import run_jobs
 from scube.pipeline import Pipeline, check_settings
 from scube.result import Result
 

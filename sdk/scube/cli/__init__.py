@@ -6,7 +6,7 @@ import sys
 import typer
 
 from scube import __version__
-from scube.cli import catalogue, evaluation, photos, training
+from scube.cli import catalogue, evaluation, models, photos
 from scube.cli.output import fail
 from scube.errors import ScubeError
 
@@ -21,9 +21,9 @@ app = typer.Typer(
 )
 app.add_typer(photos.app)
 app.add_typer(catalogue.app)
-app.add_typer(training.train, name="train")
-app.add_typer(training.fit, name="fit")
-app.add_typer(training.export, name="export")
+app.add_typer(models.train, name="train")
+app.add_typer(models.fit, name="fit")
+app.add_typer(models.export, name="export")
 app.add_typer(evaluation.app, name="evaluate")
 
 

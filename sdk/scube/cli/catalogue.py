@@ -30,7 +30,7 @@ def seeds(
     as_json: options.Json = False,
 ) -> None:
     """List the seeds, preview them, or add your own."""
-    from scube.sheets import seeds_sheet
+    from scube.render.sheets import seeds_sheet
 
     if context.invoked_subcommand:
         return
@@ -101,7 +101,7 @@ def plugins(as_json: options.Json = False) -> None:
 @app.command()
 def doctor(as_json: options.Json = False) -> None:
     """Show versions, providers, models and plugin faults, with the repair for each problem."""
-    from scube.doctor import findings
+    from scube.runtime.doctor import findings
 
     found = list(findings())
     for each in found:

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from scube.cli import options
-from scube.cli.training import MOBILENET, Backbone, Pretrained, RandomSeed, Rated
+from scube.cli.models.shared import MOBILENET, Backbone, Pretrained, RandomSeed, Rated
 from scube.errors import require
 
 app = typer.Typer(

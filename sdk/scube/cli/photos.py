@@ -57,7 +57,7 @@ def enhance(
     If a folder's run is interrupted, the same command carries on.
     """
     from scube.batch.run import FIGURES, figures_of
-    from scube.sheets import candidates_sheet
+    from scube.render.sheets import candidates_sheet
 
     pipeline = build_pipeline(
         scorers,
@@ -168,7 +168,7 @@ def saliency(
     as_json: options.Json = False,
 ) -> None:
     """Draw where people look."""
-    from scube.drawing import grey_map, heat_overlay
+    from scube.render.drawing import grey_map, heat_overlay
 
     photo = scube.read_image(file)
     values = build_pipeline(saliency=model, device=device).saliency(photo)

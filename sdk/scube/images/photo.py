@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scube import compositing
 from scube.images.metadata import Metadata
 from scube.interfaces import Pixels
+from scube.render import compositing
 
 _BACKDROP = 128
 

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from scube.compositing import WORKING_SIDE
 from scube.errors import InputError, ScubeError, missing_file, one_line
 from scube.images import colour, formats
 from scube.images.metadata import read_metadata
 from scube.images.photo import Frame, Photo
 from scube.interfaces import Pixels
+from scube.render.compositing import WORKING_SIDE
 
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | NDArray[np.uint8] | Photo
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import scube
-from scube.drawing import contact_sheet
 from scube.files import write_bytes
 from scube.images.write import write_image
+from scube.render.drawing import contact_sheet
 from scube_training import metrics
 from scube_training.datasets import find_photos, read_rated
 from scube_training.evaluation import s_cube_data

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 import scube
-from scube import compositing
 from scube.files import write_bytes
 from scube.images.read import ImageSource
 from scube.progress import progress
-from scube.seed import file_digest
+from scube.render import compositing
+from scube.seeds.seed import file_digest
 from scube_export.checkpoints import scorer_model
 from scube_plugins.stylizers.painter import PainterStylizer
 from scube_training.datasets import RatedSet

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 import scube
-from scube.compositing import resize_map
 from scube.progress import progress
+from scube.render.compositing import resize_map
 from scube_training import metrics
 from scube_training.datasets import find_photos
 from scube_training.runs import Schedule, batched, torch_device, train

@@ -9,11 +9,11 @@ from io import BytesIO
 from pathlib import Path
 
 import scube
+from scube.batch.parallel import run_jobs
 from scube.batch.run import read_file
-from scube.parallel import run_jobs
 from scube.progress import progress
-from scube.search import DEFAULT_MIN_FIDELITY
-from scube.seed import file_digest
+from scube.search.trials import DEFAULT_MIN_FIDELITY
+from scube.seeds.seed import file_digest
 from scube_training.metrics import average_gaps
 from scube_training.selector.table import Gap, GapTable
 

@@ -12,7 +12,7 @@ from torch import Tensor
 import scube
 import scube_plugins
 from scube.files import write_bytes
-from scube.seed import npy_bytes
+from scube.seeds.seed import npy_bytes
 from scube_training.metrics import average_gaps
 from scube_training.runs import Schedule, torch_device, train
 from scube_training.selector.network import GAP_SCALE, SelectorNetwork, masked_loss

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scube.search import DEFAULT_TOP
+from scube.search.trials import DEFAULT_TOP
 
 _STEP = 5e-5
 _MOST = 0.01

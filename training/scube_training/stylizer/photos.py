@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 import scube
-from scube.compositing import SIZE_MULTIPLE
 from scube.progress import progress
+from scube.render.compositing import SIZE_MULTIPLE
 from scube_plugins.locations import MODELS
 from scube_training.splits import sample
 from scube_training.stylizer.survey import Survey, survey

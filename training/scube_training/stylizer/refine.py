@@ -9,7 +9,7 @@ import onnx
 import torch
 
 import scube
-from scube.packs import write_seeds
+from scube.seeds.packs import write_seeds
 from scube_plugins.stylizers.painter import style_file
 from scube_training.paintings import Painting
 from scube_training.runs import Schedule

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from scube.compositing import SIZE_MULTIPLE
 from scube.progress import progress
+from scube.render.compositing import SIZE_MULTIPLE
 from scube_plugins.stylizers.painter import read_painting
 from scube_plugins.stylizers.palette import vivid
 from scube_plugins.stylizers.strokes import painting_vector

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 
 import scube
-from scube.packs import write_seeds
+from scube.seeds.packs import write_seeds
 from scube_plugins.stylizers.painter import style_file
 from scube_training.runs import Schedule, load_checkpoint, train
 from scube_training.scorer.trained import fidelity_in, scorer_in

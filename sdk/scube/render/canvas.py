@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from scube import compositing
 from scube.images.photo import Frame
 from scube.interfaces import Pixels
-from scube.masks import Mask
-from scube.plugin import Plugin
-from scube.seed import Seed
+from scube.plugins.plugin import Plugin
+from scube.render import compositing
+from scube.render.masks import Mask
+from scube.seeds.seed import Seed
 
 
 @dataclass(frozen=True)

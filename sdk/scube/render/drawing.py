@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from scube.compositing import resize_map
+from scube.render.compositing import resize_map
 
 _PAPER, _INK = "#16161a", "#ececf0"
 _GAP = 12

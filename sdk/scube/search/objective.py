@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from scube.choosing import choose_plugin
 from scube.errors import InputError, unknown_name
 from scube.interfaces import Pixels
-from scube.plugin import Plugin
-from scube.registry import Registry
+from scube.plugins.choosing import choose_plugin
+from scube.plugins.plugin import Plugin
+from scube.plugins.registry import Registry
 
 _GOALS = {"raise": 1, "lower": -1}
 LEAST_GAIN = 0.001

@@ -10,11 +10,11 @@ from typing import Any
 
 import pluggy
 
-from scube import hooks
 from scube.errors import PluginError, ScubeError, one_line, unknown_name
-from scube.packs import load_pack
-from scube.plugin import Plugin
-from scube.seed import Seed
+from scube.plugins import hooks
+from scube.plugins.plugin import Plugin
+from scube.seeds.packs import load_pack
+from scube.seeds.seed import Seed
 
 BUILT_IN = "scube_plugins"
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scube.errors import PluginError, ScubeError, one_line
 from scube.interfaces import Pixels
-from scube.seed import Seed
+from scube.seeds.seed import Seed
 
 METHODS = {
     "scorer": "score",

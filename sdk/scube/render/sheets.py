@@ -2,9 +2,9 @@
 
 from PIL import Image
 
-from scube.drawing import contact_sheet
 from scube.images.read import ImageSource, read_image
 from scube.pipeline import Pipeline
+from scube.render.drawing import contact_sheet
 from scube.result import Result
 
 _PREVIEW_SIDE = 340

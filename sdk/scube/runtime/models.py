@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from scube.errors import ModelError
 from scube.interfaces import Pixels
-from scube.runtime import OnnxModel, load_model
-from scube.seed import Seed
+from scube.runtime.sessions import OnnxModel, load_model
+from scube.seeds.seed import Seed
 
 _Outputs = dict[str, NDArray[np.float32]]
 

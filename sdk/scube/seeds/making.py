@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import IO
 
 from scube.errors import missing_file
-from scube.names import slug
-from scube.packs import load_pack, write_seeds
-from scube.registry import default_registry
-from scube.seed import Seed
+from scube.plugins.registry import default_registry
+from scube.seeds.names import slug
+from scube.seeds.packs import load_pack, write_seeds
+from scube.seeds.seed import Seed
 
 SeedSource = str | os.PathLike[str] | IO[bytes]
 

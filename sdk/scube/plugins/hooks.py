@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pluggy
 
-from scube.seed import Seed
+from scube.seeds.seed import Seed
 
 PROJECT = "scube"
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from scube import __version__
 from scube.errors import ScubeError, one_line
-from scube.registry import default_registry
-from scube.runtime import Runtime, cuda_fault, onnxruntime, usable_cpus
+from scube.plugins.registry import default_registry
+from scube.runtime.sessions import Runtime, cuda_fault, onnxruntime, usable_cpus
 
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 _PACKAGES = ("numpy", "pillow", "pluggy", *_RUNTIMES, "onnx", "torch", "pillow-heif", "dask")

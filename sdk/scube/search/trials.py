@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from scube.canvas import Canvas
 from scube.interfaces import Pixels
-from scube.objective import Objective
-from scube.plugin import Plugin
-from scube.seed import Seed
+from scube.plugins.plugin import Plugin
+from scube.render.canvas import Canvas
+from scube.search.objective import Objective
+from scube.seeds.seed import Seed
 
 DEFAULT_TOP = 3
 DEFAULT_MIN_FIDELITY = 0.6

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scube.compositing import resize_map
 from scube.errors import InputError, unknown_name
 from scube.images.photo import Frame
 from scube.images.read import ImageSource, read_image
 from scube.interfaces import Pixels
-from scube.plugin import Plugin
+from scube.plugins.plugin import Plugin
+from scube.render.compositing import resize_map
 
 Mask = NDArray[np.uint8]
 """Height × width. 255 keeps the photo's pixel, 0 lets it be styled."""

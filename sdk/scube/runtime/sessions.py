@@ -20,7 +20,7 @@ from scube.errors import DeviceError, InputError, ModelError, one_line, unknown_
 
 MODEL_FORMAT = 1
 METADATA_KEY = "scube"
-GRAPHS = Path(__file__).parent / "graphs"
+GRAPHS = Path(__file__).parent.parent / "graphs"
 
 _DEVICES = ("auto", "cpu", "cuda")
 _CUDA = "CUDAExecutionProvider"

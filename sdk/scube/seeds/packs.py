@@ -10,8 +10,8 @@ from typing import Any
 
 from scube.errors import InputError, missing_file, one_line
 from scube.files import write_bytes
-from scube.names import slug
-from scube.seed import Seed
+from scube.seeds.names import slug
+from scube.seeds.seed import Seed
 
 PACK_FORMAT = 1
 INDEX = "seeds.json"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scube.interfaces import Pixels
-from scube.runtime import GRAPHS, OnnxModel
+from scube.runtime.sessions import GRAPHS, OnnxModel
 
 WORKING_SIDE = 384
 """A proxy has about the area of a square with this side, unless the photo is smaller."""

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from scube import models
 from scube.errors import InputError, unknown_name
 from scube.interfaces import Pixels
-from scube.packs import INDEX, load_pack
-from scube.plugin import Plugin
-from scube.registry import Registry
-from scube.runtime import load_model
-from scube.seed import Seed
+from scube.plugins.plugin import Plugin
+from scube.plugins.registry import Registry
+from scube.runtime import models
+from scube.runtime.sessions import load_model
+from scube.seeds.packs import INDEX, load_pack
+from scube.seeds.seed import Seed
 
 Name = str | os.PathLike[str]
 """A registered name, or a path."""

@@ -1,0 +1,1 @@
+"""How plugins are announced, found, chosen and checked."""

@@ -1,0 +1,1 @@
+"""onnxruntime: devices, sessions, and model files as plugins."""

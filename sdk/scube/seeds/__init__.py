@@ -1,0 +1,1 @@
+"""Seeds, and the packs that store them."""
