@@ -3,7 +3,7 @@
 import os
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,12 @@ _FULL_CHROMA_BELOW = 1_000_000
 """Pixels. In a smaller JPEG, halved chroma smears the strokes."""
 
 
+class Encoded(NamedTuple):
+    content: bytes
+    dropped: tuple[str, ...] = ()
+    """What the source had and this file lacks, in words: "HDR", "motion video"."""
+
+
 def write_image(
     photo: Photo,
     target: ImageTarget,
@@ -42,18 +48,26 @@ def write_image(
     untouched: bool = False,
     overwrite: bool = False,
     keep_private: bool = False,
-) -> None:
+    quality: int | None = None,
+) -> tuple[str, ...]:
     """Write atomically. The photo's own file is replaced only with `overwrite`."""
     name = target if isinstance(target, str | os.PathLike) else getattr(target, "name", "")
-    encoded = encode(photo, format_for(str(name), format), untouched, keep_private)
+    encoded, dropped = encode_image(
+        photo,
+        format_for(str(name), format),
+        untouched=untouched,
+        keep_private=keep_private,
+        quality=quality,
+    )
     if not isinstance(target, str | os.PathLike):
         target.write(encoded)
-        return
+        return dropped
     path = Path(target)
     source = photo.path
     if not overwrite and source and source.exists() and path.exists() and path.samefile(source):
         raise OutputError(f"{path} is the input; choose another name, or ask to overwrite it")
-    write_bytes(path, encoded)
+    write_bytes(path, encoded, source=source)
+    return dropped
 
 
 def format_for(name: str, format: str | None = None) -> str:
@@ -81,14 +95,25 @@ def would_lose(photo: Photo, format: str) -> str | None:
 
 
 def encode(photo: Photo, format: str, untouched: bool = False, keep_private: bool = False) -> bytes:
+    return encode_image(photo, format, untouched=untouched, keep_private=keep_private).content
+
+
+def encode_image(
+    photo: Photo,
+    format: str,
+    *,
+    untouched: bool = False,
+    keep_private: bool = False,
+    quality: int | None = None,
+) -> Encoded:
     if loss := would_lose(photo, format):
         raise OutputError(f"{photo.path or 'the image'}: {format} can't hold {loss}")
     if format == "HEIF":
         formats.enable_heif()
     exif = photo.metadata.exif(keep_private)
-    unchanged = photo.encoded if format == photo.format else None
+    unchanged = photo.encoded if format == photo.format and not quality else None
     if unchanged and (copy := copy_with_exif(unchanged, format, exif)):
-        return copy
+        return Encoded(copy)
 
     images = [frame.to_image() for frame in photo.frames]
     has_alpha = format in formats.WITH_ALPHA and any(image.mode == "RGBA" for image in images)
@@ -96,6 +121,8 @@ def encode(photo: Photo, format: str, untouched: bool = False, keep_private: boo
     options = dict((_EXACT if exact else _EDITED).get(format, {}))
     if format == "JPEG" and photo.size[0] * photo.size[1] < _FULL_CHROMA_BELOW:
         options["subsampling"] = 0
+    if quality and format in ("JPEG", "WEBP", "AVIF", "HEIF"):
+        options = _EDITED[format] | {"quality": quality}
     if exif:
         options["exif"] = exif.tobytes()
     if photo.metadata.dpi:
@@ -109,7 +136,7 @@ def encode(photo: Photo, format: str, untouched: bool = False, keep_private: boo
         first.save(buffer, format, **options)
     except (OSError, ValueError, RuntimeError) as error:
         raise OutputError(f"can't encode {format}: {one_line(error)}; try PNG") from error
-    return buffer.getvalue()
+    return Encoded(buffer.getvalue())
 
 
 def _timing(photo: Photo, format: str) -> dict[str, Any]:
