@@ -1,4 +1,4 @@
-"""No model is written unless onnxruntime reproduces its source."""
+"""No model is written unless it is portable and onnxruntime reproduces its source."""
 
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import scube
 from scube_export.onnx_files import stamped
+from scube_export.portability import unportable
 
 Case = tuple[Mapping[str, NDArray[Any]], Sequence[ArrayLike]]
 """A model's inputs, and the outputs that its source gives for them."""
@@ -24,6 +25,8 @@ def verified(
     model: onnx.ModelProto, metadata: Mapping[str, Any], cases: Iterable[Case], exempt: float = 0
 ) -> bytes:
     """The model's bytes, once all but an `exempt` share of each case's values agree."""
+    if faults := unportable(model):
+        raise scube.ModelError(f"the {metadata['kind']} isn't portable: {'; '.join(faults)}")
     content = stamped(model, metadata)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{metadata['kind']}.onnx")

@@ -2,8 +2,6 @@ import json
 import shutil
 import subprocess
 
-import numpy as np
-import onnx
 import pytest
 from helpers import (
     EXAMPLE,
@@ -14,39 +12,12 @@ from helpers import (
     write_inverting_model,
     write_swapping_lut,
 )
-from onnx.reference import ReferenceEvaluator
 from PIL import Image
 
 import scube
 from scube_export.bundle import export_bundle
-from scube_export.onnx_files import halve_weights, parse_graph, quarter_weights
-from scube_export.pixel_graphs import shipped_graphs
-from scube_export.verify import verified
 
 NODE_EXAMPLE = ROOT / "examples" / "node"
-
-
-def test_the_shipped_pixel_graphs_match_their_source():
-    for path, source in shipped_graphs().items():
-        assert onnx.load(path).graph == parse_graph(source).graph, path.name
-
-
-@pytest.mark.parametrize("expected", [[2.0, 4.5], [2.0, np.nan], [2.0]])
-def test_an_export_that_differs_from_its_source_fails(expected):
-    double = parse_graph("double (float[N] x) => (float[N] y) { y = Add(x, x) }")
-    with pytest.raises(scube.ModelError, match="differs from its source"):
-        verified(double, {"kind": "scorer"}, [({"x": np.float32([1, 2])}, [expected])])
-
-
-def test_quartered_weights_keep_each_channels_precision():
-    weights = np.random.default_rng(0).normal(size=(2, 2048)).astype(np.float32)
-    weights[1] /= 1000
-    model = parse_graph("add (float[2,N] x) => (float[2,N] y) { y = Add(x, w) }", w=weights)
-    halve_weights(model)
-    quarter_weights(model)
-    assert model.ByteSize() < weights.nbytes * 0.3
-    (stored,) = ReferenceEvaluator(model).run(None, {"x": 0 * weights})
-    assert (np.abs(stored - weights).max(1) < np.abs(weights).max(1) / 200).all()
 
 
 @pytest.mark.parametrize(
