@@ -1,5 +1,3 @@
-import csv
-import io
 import os
 import signal
 import subprocess
@@ -10,12 +8,9 @@ from pathlib import Path
 import pytest
 from distributed import LocalCluster
 from helpers import encoded, grey, records, simple_pipeline
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 import scube
-from scube.batch.report import csv_report
 from scube_training.selector.gaps import fill_gaps
 
 
@@ -106,11 +101,37 @@ def test_the_same_command_carries_on(rated, tmp_path, stop):
     assert not list(tmp_path.glob(".*partial"))
 
 
-@given(st.text(alphabet='=+-@;,"\t\r\n a', max_size=8), st.sampled_from(",;"))
-def test_no_file_name_becomes_a_formula(name, separator):
-    text = csv_report([{"file": name, "score": 0.5}], ["file", "score"]).decode("utf-8-sig")
-    for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator):
-        assert not any(cell.startswith(("=", "+", "-", "@", "\t", "\r")) for cell in row)
+def test_every_entry_gets_one_record(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(library)
+    entries = ["z.webp", "", "a/x.png", float("nan"), None, "z.webp", "no\0", "n" * 5000, " "]
+    failed = [each not in ("z.webp", "a/x.png") for each in entries]
+    scored = scube.score_files(entries, pipeline=simple_pipeline())
+    assert len(scored) == len(entries)
+    assert ["error" in each for each in scored] == failed
+    enhanced = run(entries, tmp_path / "out")
+    assert ["error" in each for each in enhanced] == failed
+    assert enhanced[0] == enhanced[5]
+    assert pictures(tmp_path / "out") == ["x.png", "z.webp"]
+    assert run([], tmp_path / "out") == []
+
+
+def test_a_misspelt_setting_is_refused_before_the_work(library, tmp_path):
+    with pytest.raises(scube.InputError, match="nearest: min_gain"):
+        scube.enhance_files(library, tmp_path / "out", min_gian=0)
+
+
+def test_linked_folders_are_read_once_and_loops_end(library, tmp_path):
+    for folder in ("elsewhere", "beside", "out"):
+        (tmp_path / folder).mkdir()
+        Image.fromarray(grey(9)).save(tmp_path / folder / "w.png")
+    links = {"linked": "../elsewhere", "0": "b", "a/up": "../..", "b/loop": "..", "o": "../out"}
+    for link, target in (links | {"../elsewhere/back": "../in", "away": "/no/drive"}).items():
+        (library / link).symlink_to(target)
+    os.mkfifo(library / "pipe.jpg")
+    (failed,) = [each for each in run(library, tmp_path / "out") if "error" in each]
+    assert failed["file"] == str(library / "away")
+    expected = ["a/deep/y.JPG", "a/x.png", "b/x.png", "linked/w.png", "w.png", "z.webp"]
+    assert pictures(tmp_path / "out") == expected
 
 
 def test_a_cluster_finishes_though_a_worker_dies(library, tmp_path):

@@ -1,56 +1,89 @@
-"""Remembers which outputs in a folder are finished, so that a batch can carry on."""
+"""Remembers what made each output in a folder, so that a batch can carry on."""
 
+import hashlib
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from scube.batch.plan import Task
 from scube.errors import OutputError
 
 JOURNAL = ".scube-journal"
 
 
+class Entry(NamedTuple):
+    """One output. All but the names and the figures are digests, so no input's path is kept."""
+
+    output: str
+    content: str
+    photo: str
+    settings: str
+    figures: dict[str, Any]
+    origin: str
+    """Where the photo was."""
+    wanted: str
+    """The name that mirrors the photo's."""
+    name: str
+    """The name that it got, before any aspect was added."""
+
+
 class Journal:
     """One JSON line for each output, added just before the output gets its name.
 
-    A line counts only while the input, the settings and the output's size still match it.
+    A line counts only while the output's content matches it. Several runs may add at once.
     """
 
-    def __init__(self, folder: Path, settings: str) -> None:
+    def __init__(self, folder: Path) -> None:
         self._path = folder / JOURNAL
-        self._settings = settings
-        self._lines: dict[str, bytes] = {}
-        for line in self._path.read_bytes().splitlines() if self._path.is_file() else []:
-            try:
-                self._lines[json.loads(line)["output"]] = line
-            except (ValueError, KeyError, TypeError):
-                continue  # cut short by a kill
+        self._read_to = 0
+        self._entries: dict[tuple[str, str], Entry] = {}
 
-    def finished(self, task: Task) -> dict[str, Any] | None:
-        """The figures of the task's output, if an earlier run wrote it."""
-        entry = json.loads(self._lines.get(self._key(task), b"{}"))
-        try:
-            current = entry.get("stamp") == self._stamp(task, task.output.stat().st_size)
-        except OSError:
-            return None
-        return entry.get("figures") if current else None
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        self._catch_up()
+        return list(self._entries.values())
 
-    def add(self, task: Task, size: int, figures: dict[str, Any]) -> None:
+    def find(self, output: str) -> Entry | None:
+        """What made the file that now has this name."""
+        content = digest_of_file(self._path.parent / output)
+        self._catch_up()
+        return self._entries.get((output, content or ""))
+
+    def add(self, entry: Entry) -> None:
+        if self._entries.get((entry.output, entry.content)) == entry:
+            return
         try:
-            entry = {
-                "output": self._key(task),
-                "stamp": self._stamp(task, size),
-                "figures": figures,
-            }
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a", encoding="ascii") as file:
-                file.write(f"\n{json.dumps(entry)}")
+            with self._path.open("ab", buffering=0) as file:
+                file.write(f"\n{json.dumps(entry._asdict())}\n".encode())
         except OSError as error:
             raise OutputError(f"can't write {self._path}: {error.strerror}") from error
 
-    def _key(self, task: Task) -> str:
-        return task.output.relative_to(self._path.parent).as_posix()
+    def _catch_up(self) -> None:
+        with suppress(OSError), self._path.open("rb") as file:
+            file.seek(self._read_to)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    break
+                self._read_to += len(line)
+                with suppress(ValueError, TypeError):  # cut short by a kill
+                    entry = Entry(**json.loads(line))
+                    self._entries.pop((entry.output, entry.content), None)
+                    self._entries[entry.output, entry.content] = entry
 
-    def _stamp(self, task: Task, output_size: int) -> list[Any]:
-        source = task.source.stat()
-        return [self._settings, source.st_size, source.st_mtime_ns, output_size]
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def digest_of_file(path: Path) -> str | None:
+    """Read afresh each time: a file can change and keep its size and date."""
+    try:
+        return digest(path.read_bytes()) if path.is_file() else None
+    except (OSError, ValueError):
+        return None
+
+
+def origin_of(source: Path) -> str:
+    return digest(os.fsencode(os.path.abspath(source)))  # noqa: PTH100 (links stay apart)

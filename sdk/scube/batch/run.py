@@ -1,61 +1,51 @@
-"""Enhances and scores files and trees."""
+"""Scores and enhances files and trees."""
 
-import hashlib
+import inspect
 import os
-import pickle
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from scube.batch.journal import Journal
-from scube.batch.parallel import run_jobs
-from scube.batch.plan import Paths, Task, as_paths, find_tasks, names_one_file, plan_outputs
-from scube.errors import InputError, ScubeError, missing_file
-from scube.files import PARTIAL_SUFFIX, refuse_existing, write_bytes
-from scube.images.formats import SUFFIXES
-from scube.images.write import encode, format_for, would_lose
-from scube.pipeline import Pipeline, check_settings
-from scube.result import Result
+import numpy as np
 
-Record = dict[str, Any]
-"""One file's line of `--json`. A file that failed has only `file` and `error`."""
+from scube import __version__
+from scube.batch.journal import digest, origin_of
+from scube.batch.outputs import Figures, Made, Mirror, NamedFile
+from scube.batch.parallel import run_jobs
+from scube.batch.records import Batch, Record, failure
+from scube.batch.tasks import Paths, Task, as_entries, find_tasks, is_folder, is_path
+from scube.batch.tasks import read_file as read_file
+from scube.errors import OutputError, ScubeError, unknown_name
+from scube.images.formats import SUFFIXES
+from scube.images.write import encode_image, format_for, would_lose
+from scube.pipeline import Pipeline, check_settings
+from scube.render.masks import _read_mask
+from scube.result import Result
+from scube.search.crop import Aspect, parse_aspect
 
 FIGURES = ("seed", "strength", "score_before", "score_after", "fidelity")
-
-_MAX_FILE_BYTES = 2**31
-
-
-class Batch(Iterator[Record]):
-    """Records in input order, as they finish. Its length is the number of files."""
-
-    def __init__(self, records: Iterator[Record], total: int) -> None:
-        self._records, self._total = records, total
-
-    def __next__(self) -> Record:
-        return next(self._records)
-
-    def __len__(self) -> int:
-        return self._total
 
 
 def score_files(
     inputs: Paths, *, pipeline: Pipeline | None = None, scheduler: str | None = None
 ) -> Batch:
-    """Yields `file` and `score` for files and whole trees. A bad file doesn't stop the rest."""
-    tasks = find_tasks(as_paths(inputs))
+    """Yields a record for each entry, or for each photo in a folder. A bad one stops nothing."""
+    tasks = find_tasks(inputs)
     jobs = run_jobs(
-        Pipeline.score, pipeline or Pipeline(), tasks, _read, scheduler, few=len(tasks) == 1
+        Pipeline.score, pipeline or Pipeline(), tasks, Task.read, scheduler, few=len(tasks) == 1
     )
     records = (
-        _failure(task, score)
+        failure(task, score)
         if isinstance(score, ScubeError)
-        else {"file": str(task.source), "score": score}
+        else {"file": task.file, "score": score}
         for task, score in jobs
     )
-    return Batch(records, len(tasks))
+    return Batch(records, [task.file for task in tasks])
 
 
 def enhance_files(
@@ -63,106 +53,167 @@ def enhance_files(
     output: str | os.PathLike[str],
     *,
     pipeline: Pipeline | None = None,
+    aspect: Aspect | list[Aspect] | None = None,
     overwrite: bool = False,
     keep_private: bool = False,
+    quality: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
 ) -> Batch:
     """Enhance files and trees into the folder `output`, as the records are consumed.
 
-    `settings` are those of `Pipeline.enhance`. Called again, it carries on where it stopped. Any
-    other existing file is an error for that photo, unless `overwrite` is set.
+    `settings` are those of `Pipeline.enhance`. Each aspect gives a file and a record. Called
+    again, it carries on where it stopped. Any other existing file is an error for that photo,
+    unless `overwrite` is set.
     """
-    check_settings(**settings)
-    pipeline, roots, target = pipeline or Pipeline(), as_paths(inputs), Path(output)
-    journal = None
-    if names_one_file(roots, output):
+    pipeline, entries = pipeline or Pipeline(), as_entries(inputs)
+    if not is_path(output):
+        raise OutputError(f"{output!r} is not a path; name a file or a folder to write to")
+    target, one_file = Path(output), _names_one_file(entries, output)
+    if one_file:
         format_for(target.name)
-        tasks = [Task(roots[0], target)]
     else:
-        tasks = plan_outputs(roots, target)
-        journal = Journal(target, _digest(pipeline, settings, keep_private))
-        for folder in {task.output.parent for task in tasks if not task.error}:
-            for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
-                with suppress(OSError):
-                    leftover.unlink()
+        _check_folder(entries, target)
+    aspects = _by_ending([] if aspect is None else aspect if isinstance(aspect, list) else [aspect])
+    endings = [""] if not aspects or (one_file and len(aspects) == 1) else list(aspects)
+    job = _Job(_fixed(settings), list(aspects.values()), keep_private, quality, not one_file)
 
-    def load(task: Task) -> tuple[BytesIO, str] | None:
-        if not task.error and journal and journal.finished(task):
-            return None
-        source = _read(task)
-        if not overwrite:
-            refuse_existing(task.output)
-        return source, task.output.suffix.lower()
+    tasks = find_tasks(entries, target)
+    first: dict[str, Task] = {}
+    tasks = [
+        task if task.error else first.setdefault(origin_of(task.source), task) for task in tasks
+    ]
+    outputs: NamedFile | Mirror
+    if one_file:
+        outputs = NamedFile(target, endings, overwrite)
+    else:
+        identity = getattr(pipeline, "identity", None)
+        stamp = digest(repr([__version__, identity, _described(vars(job))]).encode())
+        outputs = Mirror(target, list(first.values()), endings, overwrite, stamp, bool(identity))
 
-    def store(task: Task, outcome: Any) -> Record:
-        if isinstance(outcome, ScubeError):
-            return _failure(task, outcome)
-        files = {"file": str(task.source), "output": str(task.output)}
-        if outcome is None and journal:
-            return files | (journal.finished(task) or {})
-        figures, encoded = outcome
-        try:
-            if journal:
-                journal.add(task, len(encoded), figures)
-            write_bytes(task.output, encoded, overwrite=overwrite)
-        except ScubeError as error:
-            return _failure(task, error)
-        return files | figures
-
-    job = partial(_enhance, settings=settings, keep_private=keep_private, mirror=bool(journal))
-    jobs = run_jobs(job, pipeline, tasks, load, scheduler, few=len(tasks) == 1)
-    return Batch((store(*each) for each in jobs), len(tasks))
+    distinct = list(dict.fromkeys(tasks))
+    run = partial(run_jobs, job, pipeline, scheduler=scheduler, few=len(distinct) == 1)
+    records = _for_each_entry(tasks, _written(distinct, outputs, run, len(endings)))
+    return Batch(records, [task.file for task in tasks for _ in endings])
 
 
-def figures_of(result: Result) -> Record:
+def figures_of(result: Result) -> Figures:
     return {name: getattr(result, name) for name in FIGURES}
 
 
-def _enhance(
-    pipeline: Pipeline,
-    loaded: tuple[BytesIO, str],
-    settings: Mapping[str, Any],
-    keep_private: bool,
-    mirror: bool,
-) -> tuple[Record, bytes]:
-    source, suffix = loaded
-    result = pipeline.enhance(source, **settings)
-    photo, format = result.photo, SUFFIXES.get(suffix)
-    if format is None or (mirror and would_lose(photo, format)):
-        format = photo.format or "PNG"  # a misnamed input: its own format holds all of it
-    return figures_of(result), encode(photo, format, result.seed is None, keep_private)
+@dataclass(frozen=True)
+class _Job:
+    """A worker's part: from a photo's bytes to those of its outputs."""
+
+    settings: Mapping[str, Any]
+    aspects: Sequence[Aspect]
+    keep_private: bool
+    quality: int | None
+    mirrors: bool
+
+    def __call__(self, pipeline: Pipeline, loaded: tuple[BytesIO, str]) -> list[Made]:
+        source, suffix = loaded
+        if self.aspects:
+            results = pipeline.reframe(source, self.aspects, **self.settings)
+        else:
+            results = [pipeline.enhance(source, **self.settings)]
+        return [self._encoded(result, SUFFIXES.get(suffix.lower())) for result in results]
+
+    def _encoded(self, result: Result, format: str | None) -> Made:
+        photo = result.photo
+        if format is None or (self.mirrors and would_lose(photo, format)):
+            format = photo.format or "PNG"  # a misnamed input: its own format holds all of it
+        content, dropped = encode_image(
+            photo,
+            format,
+            untouched=result.seed is None,
+            keep_private=self.keep_private,
+            quality=self.quality,
+        )
+        return Made(figures_of(result) | ({"dropped": list(dropped)} if dropped else {}), content)
 
 
-def read_file(path: Path) -> BytesIO:
-    """The file's bytes under its name, ready to go to a worker."""
-    try:
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise InputError(f"{path}: the file is over {_MAX_FILE_BYTES >> 30} GB")
-        file = BytesIO(path.read_bytes())
-    except FileNotFoundError:
-        raise missing_file(path) from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    file.name = str(path)
-    return file
+def _written(
+    tasks: list[Task], outputs: NamedFile | Mirror, run: Any, count: int
+) -> Iterator[list[Record]]:
+    """Each task's `count` records, once its outputs are in place."""
+    loaded: dict[Task, tuple[str, list[Figures] | None]] = {}
+
+    def load(task: Task) -> tuple[BytesIO, str] | None:
+        source = task.read()
+        photo = digest(source.getvalue())
+        loaded[task] = photo, (finished := outputs.finished(task, photo))
+        return None if finished else (source, outputs.paths(task)[0].suffix)
+
+    def store(task: Task, photo: str, path: Path, made: Made | Figures) -> Record:
+        if isinstance(made, Made):
+            try:
+                outputs.store(task, photo, path, made)
+            except ScubeError as error:
+                return failure(task, error)
+            made = made.figures
+        return {"file": task.file, "output": str(path), **made}
+
+    for task, outcome in run(tasks, load):
+        photo, finished = loaded.pop(task, ("", None))
+        if isinstance(outcome, ScubeError):
+            yield [failure(task, outcome) for _ in range(count)]
+        else:
+            pairs = zip(outputs.paths(task), finished or outcome, strict=True)
+            yield [store(task, photo, path, made) for path, made in pairs]
 
 
-def _read(task: Task) -> BytesIO:
-    if task.error:
-        raise InputError(task.error)
-    return read_file(task.source)
+def _for_each_entry(tasks: list[Task], distinct: Iterator[list[Record]]) -> Iterator[Record]:
+    """A photo that is listed twice is done once, and its records come twice."""
+    times = Counter(tasks)
+    repeated: dict[Task, list[Record]] = {}
+    for task in tasks:
+        records = repeated.get(task) or next(distinct)
+        if times[task] > 1:
+            repeated[task] = records
+        yield from map(dict, records)
+    next(distinct, None)  # lets the workers go
 
 
-def _failure(task: Task, error: ScubeError) -> Record:
-    return {"file": str(task.source), "error": str(error)}
+def _names_one_file(entries: list[Any], output: str | os.PathLike[str]) -> bool:
+    looks_like_file = bool(Path(output).suffix) and not os.fspath(output).endswith(("/", os.sep))
+    return len(entries) == 1 and looks_like_file and not any(map(is_folder, [*entries, output]))
 
 
-def _digest(pipeline: Pipeline, settings: Mapping[str, Any], keep_private: bool) -> str:
-    """Changes with anything that changes the outputs."""
-    with pipeline.runtime.active():
-        models = [pipeline.objective.identity, pipeline.selector.identity]
-    seeds = [(seed.name, seed.fingerprint) for seed in pipeline.seeds]
-    described = [models, seeds, pipeline.saliency_model.name, keep_private]
-    chosen = [pickle.dumps(each) for each in sorted(settings.items())]
-    return hashlib.sha256(repr([described, chosen]).encode()).hexdigest()[:16]
+def _check_folder(entries: list[Any], folder: Path) -> None:
+    if folder.is_file() or (folder.suffix.lower() in SUFFIXES and not folder.is_dir()):
+        raise OutputError(f"{folder} names one file, but several photos need a folder")
+    if folder.is_dir() and any(is_folder(each) and folder.samefile(each) for each in entries):
+        raise OutputError(f"{folder} is an input folder; write to another one")
+
+
+def _by_ending(aspects: list[Aspect]) -> dict[str, Aspect]:
+    """Under what each adds to a file's name: photo-4x5.jpg."""
+    for each in aspects:
+        parse_aspect(each)
+    return {"-" + "x".join(re.findall(r"[\d.]+", str(each))): each for each in aspects}
+
+
+def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """All settings, checked. A mask is read once, so that every photo gets the same one."""
+    parameters = inspect.signature(Pipeline.enhance).parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+    defaults.pop("aspect", None)
+    for name in settings.keys() - defaults.keys():
+        raise unknown_name("setting", name, defaults)
+    check_settings(**settings)
+    fixed = defaults | dict(settings)
+    if fixed["protect"] is not None and not str(fixed["protect"]).isalpha():
+        fixed["protect"] = _read_mask(fixed["protect"]).copy()
+    return fixed
+
+
+def _described(value: Any) -> Any:
+    """Something whose repr changes whenever the value does."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, digest(value.tobytes())
+    if isinstance(value, Mapping):
+        return [(name, _described(value[name])) for name in sorted(value)]
+    if isinstance(value, list | tuple):
+        return [_described(each) for each in value]
+    return value

@@ -1,0 +1,18 @@
+"""The commands that work on photos."""
+
+import typer
+
+from scube.cli.output import save_picture as save_picture
+from scube.cli.photos import enhance, explain, score, studio
+
+app = typer.Typer()
+for command in (
+    enhance.enhance,
+    score.score,
+    enhance.rank,
+    enhance.stylize,
+    explain.saliency,
+    explain.explain,
+    studio.studio,
+):
+    app.command()(command)
