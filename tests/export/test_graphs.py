@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from onnx.reference import ReferenceEvaluator
 
 import scube
-from scube.runtime.sessions import onnxruntime
+from scube.runtime.devices import onnxruntime
 from scube_export import wrappers
 from scube_export.onnx_files import halve_weights, parse_graph, quarter_weights
 from scube_export.pixel_graphs import shipped_graphs

@@ -92,17 +92,6 @@ def test_nothing_is_kept_between_photos(pipeline):
     )
 
 
-def test_cuda_runs_or_raises(pipeline):
-    if sessions.cuda_fault():
-        with pytest.raises(scube.DeviceError, match="CUDA is unavailable"):
-            scube.Pipeline(device="cuda")
-        assert pipeline.device == "cpu"
-    else:
-        scores = [scube.Pipeline(device=device).score(EXAMPLE) for device in ("cuda", "cpu")]
-        assert pipeline.device == "cuda"
-        assert scores[0] == pytest.approx(scores[1], abs=0.005)
-
-
 def test_doctor_prints_the_repair_for_clashing_runtimes(tmp_path):
     for name in ("onnxruntime", "onnxruntime-gpu"):
         (info := tmp_path / f"{name.replace('-', '_')}-1.dist-info").mkdir()

@@ -1,7 +1,6 @@
 """Resizing and compositing, by the same ONNX graphs that a bundle gives other hosts."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scube.interfaces import Pixels
-from scube.runtime.sessions import GRAPHS, OnnxModel
+from scube.runtime.sessions import GRAPHS, OnnxModel, load_model
 
 WORKING_SIDE = 384
 """A proxy has about the area of a square with this side, unless the photo is smaller."""
@@ -22,9 +21,8 @@ OWN_PROXY_AREA = 250_000
 _STRIP_PIXELS = 400_000
 
 
-@cache
 def _graph(name: str) -> OnnxModel:
-    return OnnxModel(GRAPHS / f"{name}.onnx")
+    return load_model(GRAPHS / f"{name}.onnx")
 
 
 def _scalar(value: float) -> NDArray[np.float32]:

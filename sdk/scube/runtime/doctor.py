@@ -8,7 +8,8 @@ from typing import NamedTuple
 from scube import __version__
 from scube.errors import ScubeError, one_line
 from scube.plugins.registry import default_registry
-from scube.runtime.sessions import Runtime, cuda_fault, onnxruntime, usable_cpus
+from scube.runtime.cpus import usable_cpus
+from scube.runtime.devices import device_fault, onnxruntime, providers
 
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 _PACKAGES = ("numpy", "pillow", "pluggy", *_RUNTIMES, "onnx", "torch", "pillow-heif", "dask")
@@ -40,8 +41,10 @@ def findings() -> Iterator[Finding]:
     except (ImportError, AttributeError) as error:
         yield Finding("providers", f"onnxruntime is broken ({one_line(error)}); {repair}", False)
         return
-    reason = f" ({cuda_fault()})" if cuda_fault() else ""
-    yield Finding("device", f"auto chooses {Runtime.choose('auto', None).device}{reason}")
+    fault = device_fault("cuda")
+    chosen = f"cpu, not CUDA: {fault}" if fault else "cuda, which ran a photo as the CPU did"
+    # Whoever installs the GPU build means to use it.
+    yield Finding("device", f"auto chooses {chosen}", not fault or "cuda" not in providers())
 
     registry = default_registry()
     for kind, name in _MODELS.items():

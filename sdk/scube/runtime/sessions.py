@@ -1,111 +1,63 @@
-"""onnxruntime sessions: where they run, and how they survive threads, fork and pickling."""
+"""ONNX models, whose onnxruntime sessions survive threads, fork and pickling."""
 
 import ctypes
+import hashlib
 import json
 import os
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from contextvars import ContextVar
-from dataclasses import dataclass
+from contextlib import redirect_stdout
 from functools import cache, cached_property, lru_cache
 from io import StringIO
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from scube.errors import DeviceError, InputError, ModelError, one_line, unknown_name
+from scube.errors import DeviceError, InputError, ModelError, one_line
+from scube.runtime.cpus import usable_cpus
+from scube.runtime.devices import Runtime as Runtime
+from scube.runtime.devices import active_runtime, onnxruntime, providers
 
 MODEL_FORMAT = 1
 METADATA_KEY = "scube"
 GRAPHS = Path(__file__).parent.parent / "graphs"
 
-_DEVICES = ("auto", "cpu", "cuda")
-_CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
+# Pictures are resized by matrix products, which TF32 would round too coarsely.
+_PROVIDER_OPTIONS = {"cuda": {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}}
+_AGREEMENT = 0.005
+"""The mean difference from the CPU that is allowed, as a share of the largest value."""
 
-
-def onnxruntime() -> ModuleType:
-    """onnxruntime, imported with its telemetry off unless the host has chosen otherwise."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    return onnxruntime
-
-
-def usable_cpus() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-@dataclass(frozen=True)
-class Runtime:
-    """Where models run. A Pipeline activates its own around every call to a plugin."""
-
-    device: str = "cpu"
-    threads: int | None = None
-
-    @classmethod
-    def choose(cls, device: str, threads: int | None) -> "Runtime":
-        if device not in _DEVICES:
-            raise unknown_name("device", str(device), _DEVICES)
-        if threads is not None and (not isinstance(threads, int) or threads < 1):
-            raise InputError(f"threads must be a whole number from 1 up, not {threads!r}")
-        if device == "cpu":
-            return cls("cpu", threads)
-        fault = cuda_fault()
-        if fault and device == "cuda":
-            raise DeviceError(f"CUDA is unavailable: {fault}; see `scube doctor`")
-        return cls("cpu" if fault else "cuda", threads)
-
-    @contextmanager
-    def active(self) -> Iterator[None]:
-        token = _active.set(self)
-        try:
-            yield
-        finally:
-            _active.reset(token)
-
-
-_active: ContextVar[Runtime] = ContextVar("scube_runtime")
+_Arrays = dict[str, NDArray[Any]]
 _live_sessions: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
-@cache
-def cuda_fault() -> str | None:
-    """Why models can't run on CUDA, or None. The GPU wheel lists CUDA even with no GPU."""
-    if _CUDA not in onnxruntime().get_available_providers():
-        return "this onnxruntime build has no CUDA provider (that is onnxruntime-gpu)"
-    with redirect_stdout(StringIO()):  # it reports there, in the middle of a host's own output
-        onnxruntime().preload_dlls()
-    try:
-        _open_session(GRAPHS / "blend.onnx", Runtime("cuda", 1))
-    except Exception as error:
-        return one_line(error)
-    return None
-
-
-def _open_session(path: Path, runtime: Runtime) -> Any:
+def open_session(content: bytes, device: str, threads: int) -> Any:
     options = onnxruntime().SessionOptions()
     # An explicit count also stops onnxruntime from pinning threads to CPUs that we may not use.
-    options.intra_op_num_threads = runtime.threads or usable_cpus()
+    options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # it would keep a plan for every picture size ever seen
     options.log_severity_level = _FATAL_ONLY
-    providers: list[Any] = ["CPUExecutionProvider"]
-    if runtime.device == "cuda":
-        providers.insert(0, (_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}))
+    if device == "cuda":
+        _preload_cuda()
+    wanted = [
+        (providers()[each], _PROVIDER_OPTIONS.get(each, {}))
+        for each in dict.fromkeys([device, "cpu"])
+    ]
     # From bytes, a model can't name weights in other files.
-    session = onnxruntime().InferenceSession(
-        path.read_bytes(), options, providers, enable_fallback=False
-    )
-    if runtime.device == "cuda" and _CUDA not in session.get_providers():
-        raise DeviceError("onnxruntime fell back to the CPU: no GPU, driver or cuDNN was found")
+    session = onnxruntime().InferenceSession(content, options, wanted, enable_fallback=False)
+    if providers()[device] not in session.get_providers():
+        raise DeviceError("onnxruntime fell back to the CPU: no such hardware or driver was found")
     _live_sessions.add(session)
     return session
+
+
+@cache
+def _preload_cuda() -> None:
+    with redirect_stdout(StringIO()):  # it reports there, in the middle of a host's own output
+        onnxruntime().preload_dlls()
 
 
 def _abandon_inherited_sessions() -> None:
@@ -119,38 +71,67 @@ if hasattr(os, "register_at_fork"):
 
 
 class OnnxModel:
-    """An ONNX file that runs on the calling Pipeline's device and threads. Loads on first use."""
+    """An ONNX file, or its bytes, run on the calling Pipeline's device. Loads on first use.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._sessions: dict[tuple[int, Runtime], Any] = {}
+    Its first run on any other device is compared with the CPU's. If the device fails or differs,
+    `auto` moves this model to the CPU, and a device that was asked for by name raises DeviceError.
+    """
+
+    def __init__(self, source: Path | bytes) -> None:
+        self._source = source
+        self._sessions: dict[tuple[int, str, int], Any] = {}
+        self._faults: dict[str, str | None] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_model, (self.path,)
+        return load_model, (self._source,)
+
+    @property
+    def path(self) -> Path:
+        """Its file, or for bytes a name to quote in errors."""
+        return self._source if isinstance(self._source, Path) else Path("<a model in memory>")
+
+    @property
+    def content(self) -> bytes:
+        try:
+            return self._source if isinstance(self._source, bytes) else self._source.read_bytes()
+        except OSError as error:
+            raise InputError(f"{self.path}: {error.strerror}") from error
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The names of those that have no default."""
+        return [each.name for each in self.session.get_inputs()]
 
     @property
     def session(self) -> Any:
-        runtime = _active.get(Runtime())
-        key = (os.getpid(), runtime)
-        if key not in self._sessions:
-            try:
-                self._sessions[key] = _open_session(self.path, runtime)
-            except DeviceError:
-                raise
-            except Exception as error:
-                raise ModelError(
-                    f"{self.path}: not a usable ONNX model: {one_line(error)}"
-                ) from error
-        return self._sessions[key]
-
-    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        session = self.session
+        """Its session on the CPU."""
         try:
-            return session.run(None, inputs)
+            return self._session("cpu")
         except Exception as error:
-            raise ModelError(f"{self.path} failed to run: {one_line(error)}") from error
+            raise ModelError(f"{self.path}: not a usable ONNX model: {one_line(error)}") from error
 
-    def outputs(self, **inputs: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    def run(self, /, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        runtime = active_runtime()
+        if (device := runtime.device) == "cpu":
+            return self._run_on_cpu(inputs)
+        if not self._faults.get(device):
+            try:
+                return self._run_checked(device, inputs)
+            except Exception as error:
+                self._run_on_cpu(inputs)  # raises if the model or its inputs are to blame
+                self._faults[device] = one_line(error)
+        if runtime.choice == "auto":
+            return self._run_on_cpu(inputs)
+        raise DeviceError(
+            f"{self.path} fails on {device}: {self._faults[device]}; "
+            "device `auto` would run it on the CPU"
+        )
+
+    def outputs(self, /, **inputs: NDArray[Any]) -> _Arrays:
         """`run`, with each output under its name."""
         names = [each.name for each in self.session.get_outputs()]
         return dict(zip(names, self.run(**inputs), strict=True))
@@ -175,16 +156,47 @@ class OnnxModel:
             raise ModelError(f"{self.path} is {what}; a {kind} model is needed here")
         return self
 
+    def _session(self, device: str) -> Any:
+        threads = active_runtime().threads or usable_cpus()
+        key = (os.getpid(), device, threads)
+        if key not in self._sessions:
+            self._sessions[key] = open_session(self.content, device, threads)
+        return self._sessions[key]
 
-def load_model(path: str | os.PathLike[str]) -> OnnxModel:
-    """The model at `path`. Callers share its sessions for as long as the file is unchanged."""
+    def _run_on_cpu(self, inputs: _Arrays) -> list[NDArray[Any]]:
+        session = self.session
+        try:
+            return session.run(None, inputs)
+        except Exception as error:
+            raise ModelError(f"{self.path} failed to run: {one_line(error)}") from error
+
+    def _run_checked(self, device: str, inputs: _Arrays) -> list[NDArray[Any]]:
+        outputs = self._session(device).run(None, inputs)
+        if device not in self._faults:
+            if not all(map(_agrees, outputs, self._run_on_cpu(inputs))):
+                raise DeviceError("its answers differ from the CPU's")
+            self._faults[device] = None
+        return outputs
+
+
+def _agrees(actual: NDArray[Any], expected: NDArray[Any]) -> bool:
+    if actual.shape != expected.shape:
+        return False
+    error = np.abs(actual - expected.astype(np.float32)).sum()
+    return bool(error <= expected.size * (_AGREEMENT * np.abs(expected).max(initial=0) + 1e-4))
+
+
+def load_model(source: str | os.PathLike[str] | bytes) -> OnnxModel:
+    """The model at a path, or in bytes. Callers share its sessions while it is unchanged."""
+    if isinstance(source, bytes):
+        return _shared_model(source)
     try:
-        status = Path(path).stat()
+        status = Path(source).stat()
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    return _shared_model(Path(path).absolute(), status.st_mtime_ns, status.st_size)
+        raise InputError(f"{source}: {error.strerror}") from error
+    return _shared_model(Path(source).absolute(), status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=128)
-def _shared_model(path: Path, modified: int, size: int) -> OnnxModel:
-    return OnnxModel(path)
+def _shared_model(source: Path | bytes, *version: int) -> OnnxModel:
+    return OnnxModel(source)
