@@ -1,37 +1,58 @@
-"""The main job: decode, rank, try, render."""
+"""The main job: a photo becomes a Scene, the search finds an Edit, and that is rendered."""
 
 import copy
-import heapq
+import hashlib
 import inspect
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
+from typing import Any, overload
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from scube import __version__
+from scube.edit import Edit, check_number
 from scube.errors import InputError, UnknownNameError, unknown_name
 from scube.explain import Explanation
 from scube.images.photo import Frame, Photo
 from scube.images.read import ImageSource, read_frame, read_image
-from scube.interfaces import FidelityModel, SaliencyModel, Scorer, Selector, Stylizer
-from scube.plugins.choosing import Name, SeedChoice, choose_plugin, choose_seeds
+from scube.interfaces import (
+    Assessment,
+    Detector,
+    FidelityModel,
+    Forecast,
+    Map,
+    SaliencyModel,
+    Scorer,
+    Selector,
+    Stylizer,
+)
+from scube.plugins.choosing import Name, SeedChoice, choose_plugin, choose_seeds, own_seeds
+from scube.plugins.plugin import Plugin
 from scube.plugins.registry import Registry, default_registry
-from scube.render.canvas import Canvas
+from scube.render.canvas import Canvas, Rendering
 from scube.render.compositing import resize_map
-from scube.render.masks import Protect, choose_mask
-from scube.result import Edit, Ranked, Result
+from scube.render.masks import draw_mask
+from scube.render.regions import Box, Protect
+from scube.result import Ranked, Result
 from scube.runtime.sessions import Runtime
+from scube.scene import Analysers, Scene
+from scube.search.choice import Choice, Plan, choose
 from scube.search.objective import Objective
+from scube.search.taste import Taste
 from scube.search.trials import DEFAULT_MIN_FIDELITY, DEFAULT_TOP, Search, Trial
+from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
+
+Source = ImageSource | Scene
+Sources = list[Any] | tuple[Any, ...]
+"""Several images. An array or tensor with four axes is taken for several too."""
+Aspect = str | float | tuple[int, int]
 
 
 class Pipeline:
-    """A scorer, seeds and their stylizers, a selector and a saliency model, ready to use.
+    """A scorer, seeds and their stylizers, a selector and the models that analyse a photo.
 
     Each plugin is a registered name, the path of an exported `.onnx` file, or an object. `scorer`
     may also map several of those to weights. `seeds` takes names, tags, pack folders, Seeds and
@@ -45,6 +66,7 @@ class Pipeline:
         stylizer: str | Stylizer | None = None,
         selector: Name | Selector | None = None,
         saliency: Name | SaliencyModel | None = None,
+        detector: Name | Detector | None = None,
         fidelity: Name | FidelityModel | None = None,
         seeds: SeedChoice | Iterable[SeedChoice] | None = None,
         goal: str = "raise",
@@ -55,18 +77,22 @@ class Pipeline:
         self._registry = registry
         registry = self.registry
         self.runtime = Runtime.choose(device, threads)
-        self.objective = Objective.choose(_or(scorer, "memorability"), goal, registry)
-        self.selector = choose_plugin("selector", _or(selector, "s-cube"), registry)
-        self.saliency_model = choose_plugin("saliency", _or(saliency, "learned"), registry)
-        self.fidelity_model = choose_plugin("fidelity", _or(fidelity, "content"), registry)
+        with self.runtime.active():
+            self.objective = Objective.choose(scorer, goal, registry)
+            self._judge = choose_plugin("scorer", None, registry)
+            scorers = [self._judge, *(each for each, _ in self.objective.terms)]
+            self.selector = choose_plugin("selector", selector, registry, scorers)
+            self.fidelity_model = choose_plugin("fidelity", fidelity, registry, scorers)
+            self.analysers = _analysers(saliency, detector, registry, self.runtime)
 
         self._stylizer = None if stylizer is None else choose_plugin("stylizer", stylizer, registry)
-        if self._stylizer and seeds is None:
-            own = [seed for seed in registry.seeds() if seed.stylizer == self._stylizer.name]
-            seeds = own or getattr(self._stylizer.instance, "seeds", None)
-        chosen = choose_seeds(_or(seeds, "default"), registry)
-        self.seeds = tuple(self._assigned(seed) for seed in chosen)
+        if seeds is None:
+            seeds = own_seeds(self._stylizer, registry) if self._stylizer else "default"
+        self.seeds = tuple(self._assigned(seed) for seed in choose_seeds(seeds, registry))
+        self.stylizers: dict[str, Plugin] = {}
         self.stylizers = self._stylizers_for(self.seeds)
+        for seed in self.seeds:
+            completed(seed, self.stylizers[seed.stylizer].instance)
 
     def __getstate__(self) -> dict[str, Any]:
         # The plugins in use travel as objects; a registry holds locks and arbitrary factories.
@@ -78,133 +104,37 @@ class Pipeline:
 
     @property
     def device(self) -> str:
-        """Where the models run: "cpu" or "cuda"."""
+        """Where the models run."""
         return self.runtime.device
 
     @property
     def selector_applies(self) -> bool:
         """False when the Selector was fitted for another scorer, so that all seeds get tried."""
         with self.runtime.active():
-            fitted_for = getattr(self.selector.instance, "objective", None)
-            return fitted_for is None or fitted_for == self.objective.identity
+            return getattr(self.selector.instance, "objective", None) in (
+                None,
+                self.objective.identity,
+            )
+
+    @property
+    def identity(self) -> str | None:
+        """Changes with anything that changes its results. None if a part declares no identity."""
+        plugins = [scorer for scorer, _ in self.objective.terms]
+        plugins += [self._judge, self.selector, self.fidelity_model, self.analysers.saliency]
+        plugins += [*self.analysers.detectors, *self.stylizers.values()]
+        with self.runtime.active():
+            parts = [each.declared_identity for each in plugins]
+        parts += [seed.identity for seed in self.seeds]
+        weights = [self.objective.direction, *(weight for _, weight in self.objective.terms)]
+        whole = repr([__version__, parts, weights, [seed.name for seed in self.seeds]])
+        return hashlib.sha256(whole.encode()).hexdigest()[:16] if all(parts) else None
 
     def with_threads(self, threads: int) -> "Pipeline":
         """The same plugins on another number of threads."""
         twin = copy.copy(self)
         twin._registry, twin.runtime = self._registry, Runtime.choose(self.device, threads)
+        twin.analysers = replace(self.analysers, runtime=twin.runtime)
         return twin
-
-    def score(self, image: ImageSource) -> float:
-        """A number in [0, 1]; by default, the predicted memorability."""
-        with self.runtime.active():
-            return self.objective.score([read_frame(image).proxy])[0]
-
-    def rank(self, image: ImageSource) -> list[Ranked]:
-        """Every seed with its predicted gain, best first. Seeds the Selector lacks are tried."""
-        with self.runtime.active():
-            search = self._search(read_frame(image))
-            gains = self._predict(search)
-            unknown = [seed for seed in self.seeds if seed.name not in gains]
-            gains |= {trial.seed.name: trial.gain for trial in search.trials(unknown)}
-        return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)
-
-    def trials(
-        self,
-        image: ImageSource,
-        seeds: Sequence[Seed] | None = None,
-        *,
-        min_fidelity: float = DEFAULT_MIN_FIDELITY,
-    ) -> list[Trial]:
-        """Try seeds, and return each one's gain, strength and fidelity: a row of the gap table."""
-        with self.runtime.active():
-            search = self._search(read_frame(image), min_fidelity)
-            tried = search.trials(self.seeds if seeds is None else seeds)
-            return [replace(trial, styled=None) for trial in tried]
-
-    def enhance(
-        self,
-        image: ImageSource,
-        *,
-        top: int = DEFAULT_TOP,
-        min_fidelity: float = DEFAULT_MIN_FIDELITY,
-        min_gain: float | None = None,
-        keep_colours: bool = False,
-        protect: Protect = None,
-    ) -> Result:
-        """Try the `top` ranked seeds, and return the best edit, or the photo if none gains.
-
-        No result falls under `min_fidelity`. `min_gain` replaces the scorer's own margin.
-        `protect` is "subject", or a mask of the photo's size that is white where nothing changes.
-        """
-        check_settings(top=top, min_fidelity=min_fidelity, min_gain=min_gain)
-        photo = read_image(image)
-        with self.runtime.active():
-            search = self._search(photo.frames[0], min_fidelity, keep_colours, protect)
-            gains = self._predict(search)
-            best = heapq.nlargest(top, gains, key=gains.__getitem__)
-            shortlist = [seed for seed in self.seeds if seed.name in best or seed.name not in gains]
-            passed = (trial for trial in search.trials(shortlist) if trial.strength)
-            trials = heapq.nlargest(top, passed, key=lambda trial: trial.gain)
-            candidates = [self._result(photo, search, trial) for trial in trials]
-
-            margin = self.objective.margin(search.score_before) if min_gain is None else min_gain
-            winner = self._result(photo, search, None)
-            while candidates and candidates[0].gain > margin:
-                rendered = self._measured(candidates.pop(0), search)
-                if rendered.gain > min(margin, 0) and rendered.fidelity >= min_fidelity:
-                    winner = rendered
-                    break
-        return replace(winner, alternatives=tuple(candidates))
-
-    def apply(
-        self,
-        image: ImageSource,
-        seed: str | Seed,
-        strength: float = 1.0,
-        *,
-        keep_colours: bool = False,
-        protect: Protect = None,
-    ) -> Result:
-        """One chosen edit, with its scores, its frames and its metadata. No floor applies."""
-        with self.runtime.active():
-            edit = self._edit(image, seed, strength, keep_colours, protect)
-            search = Search(edit.canvas, self.objective, self.fidelity_model, 0)
-            before = search.score_before
-            name = seed.name if isinstance(seed, Seed) else seed
-            unscored = Result(name, strength, before, before, 0, 1, edit)
-            return self._measured(unscored, search) if strength else unscored
-
-    def stylize(
-        self,
-        image: ImageSource,
-        seed: str | Seed,
-        strength: float = 1.0,
-        *,
-        keep_colours: bool = False,
-        protect: Protect = None,
-    ) -> Image.Image:
-        """The picture in that seed's style. Strength 0 returns the input's pixels."""
-        with self.runtime.active():
-            edit = self._edit(image, seed, strength, keep_colours, protect)
-        if len(edit.source.frames) > 1:
-            warnings.warn(
-                "stylize returns the first frame; apply(...) keeps them all", stacklevel=2
-            )
-        return edit.first_frame.to_image()
-
-    def saliency(self, image: ImageSource) -> NDArray[np.float32]:
-        """Where people look: height × width, in [0, 1]."""
-        frame = read_image(image).frames[0]
-        with self.runtime.active():
-            return resize_map(self.saliency_model.map(frame.proxy), frame.pixels.shape).clip(0, 1)
-
-    def explain(self, image: ImageSource) -> Explanation:
-        """Where people look, and which regions raise or lower the score."""
-        photo = read_image(image)
-        with self.runtime.active():
-            proxy = photo.frames[0].proxy
-            saliency = resize_map(self.saliency_model.map(proxy), proxy.shape)
-            return Explanation(photo, self.score(photo), saliency, self.objective, self.runtime)
 
     def seed(self, name: str) -> Seed:
         """One of this Pipeline's seeds, or else a registered one."""
@@ -216,85 +146,298 @@ class Pipeline:
             known = {seed.name for seed in [*self.seeds, *self.registry.seeds()]}
             raise unknown_name("seed", str(name), known) from None
 
+    def analyse(self, image: Source) -> Scene:
+        """The photo's Scene. Nothing is computed until it is used."""
+        if isinstance(image, Scene) and image.analysers == self.analysers:
+            return image
+        return Scene(image.photo if isinstance(image, Scene) else read_image(image), self.analysers)
+
+    @overload
+    def score(self, image: Sources) -> list[float]: ...
+    @overload
+    def score(self, image: Source) -> float: ...
+    def score(self, image: Any) -> float | list[float]:
+        """A number in [0, 1]; by default, the predicted memorability."""
+        if _is_several(image):
+            return [self.assess(each).score for each in image]
+        return self.assess(image).score
+
+    def assess(self, image: Source) -> Assessment:
+        """The score, with whether the picture is `familiar` to the scorer and its `percentile`."""
+        with self.runtime.active():
+            return self.objective.assess([self._glance(image)])[0]
+
+    def chance(self, score: float, other: float) -> float | None:
+        """The chance that people remember the first picture better. None if not calibrated."""
+        check_number("a score", score)
+        check_number("a score", other)
+        scorer = self.objective.only_scorer
+        with self.runtime.active():
+            return scorer.call("chance", score, other) if scorer and scorer.has("chance") else None
+
+    def rank(self, image: Source) -> list[Ranked]:
+        """Every seed with its predicted gain, best first. Seeds the Selector lacks are tried."""
+        scene = self._glance(image)
+        with self.runtime.active():
+            gains = {name: each.expected for name, each in self._forecast(scene).items()}
+        if unknown := [seed for seed in self.seeds if seed.name not in gains]:
+            gains |= {trial.seed.name: trial.gain for trial in self.trials(scene, unknown)}
+        return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)
+
+    def trials(
+        self,
+        image: Source,
+        seeds: Sequence[Seed] | None = None,
+        *,
+        min_fidelity: float = DEFAULT_MIN_FIDELITY,
+        keep_colours: bool = False,
+        protect: Protect = None,
+        taste: bool | None = None,
+    ) -> list[Trial]:
+        """Try each seed in full, and return its best figures: a row of the gap table."""
+        check_settings(min_fidelity=min_fidelity, taste=taste)
+        edit = Edit(keep_colours=keep_colours, protect=protect)
+        seeds = self.seeds if seeds is None else [self._assigned(seed) for seed in seeds]
+        scene = self.analyse(image) if edit.protect else self._glance(image)
+        with self.runtime.active():
+            search = self._search(scene, edit, seeds, min_fidelity, taste)
+            return [replace(trial, draft=None) for trial in search.trials(seeds)]
+
+    @overload
+    def enhance(self, image: Sources, **settings: Any) -> list[Result]: ...
+    @overload
+    def enhance(self, image: Source, **settings: Any) -> Result: ...
+    def enhance(
+        self, image: Any, *, aspect: Aspect | None = None, **settings: Any
+    ) -> Result | list[Result]:
+        """The best edit, or the photo as it is if none gains. The settings are `reframe`'s."""
+        if _is_several(image):
+            return [self.reframe(each, [aspect], **settings)[0] for each in image]
+        return self.reframe(image, [aspect], **settings)[0]
+
+    def reframe(
+        self,
+        image: Source,
+        aspects: Sequence[Aspect | None],
+        *,
+        top: int = DEFAULT_TOP,
+        min_fidelity: float = DEFAULT_MIN_FIDELITY,
+        min_gain: float | None = None,
+        keep_colours: bool = False,
+        protect: Protect = None,
+        taste: bool | None = None,
+    ) -> list[Result]:
+        """`enhance` for each aspect ratio, all with the seed that suits the first. None is uncut.
+
+        No result falls under `min_fidelity` or `min_gain`, which replaces the scorer's own margin.
+        `protect` is "subject", "faces", "text", a box, a mask, or a list of these. `taste` holds
+        every seed (True) or none (False) to its predicted appeal.
+        """
+        check_settings(top=top, min_fidelity=min_fidelity, min_gain=min_gain, taste=taste)
+        scene, edit = self.analyse(image), Edit(keep_colours=keep_colours, protect=protect)
+        results: list[Result] = []
+        with self.runtime.active():
+            for aspect in [aspects] if isinstance(aspects, str) else aspects:
+                box, cut = (None, ()) if aspect is None else self.crop(scene, aspect, edit.protect)
+                cropped = replace(edit, crop=box)
+                search = self._search(scene, cropped, self.seeds, min_fidelity, taste)
+                if not results:
+                    choice = choose(search, self._plan(search, top), min_gain)
+                elif results[0].seed is None:
+                    choice = Choice(reason=results[0].reason)
+                else:
+                    same_seed = Plan([self.seed(results[0].seed)], {}, top)
+                    choice = choose(search, same_seed, -1 if min_gain is None else min_gain)
+                others = (_result(scene, search, each, cut=cut) for each in choice.alternatives)
+                details = {"reason": choice.reason, "cut": cut, "alternatives": tuple(others)}
+                results.append(_result(scene, search, choice.winner, choice.frame, **details))
+        return results
+
+    def crop(
+        self, image: Source, aspect: Aspect, protect: Protect = None
+    ) -> tuple[Box, tuple[str, ...]]:
+        """The box that `enhance` takes for this aspect ratio, and what it can't keep whole."""
+        from scube.search.crop import choose_crop, parse_aspect
+
+        scene, edit = self.analyse(image), Edit(protect=protect)
+        size = scene.photo.size
+        edit.check_fits(size)
+        # The crop looks after faces, text and the subject by itself.
+        regions = [each for each in edit.protect if not isinstance(each, str)]
+        mask = draw_mask(regions, scene, Box(0, 0, *size), scene.image.shape) if regions else None
+        box, cut = choose_crop(scene, size, parse_aspect(aspect), mask)
+        return Box(*box), cut
+
+    def apply(
+        self,
+        image: Source,
+        seed: str | Seed | Edit,
+        strength: float | None = None,
+        *,
+        keep_colours: bool | None = None,
+        protect: Protect = None,
+    ) -> Result:
+        """An Edit, or a seed, with its scores, its frames and its metadata. No floor applies.
+
+        A seed's strength is 1 unless given. Settings beside an Edit replace its own.
+        """
+        scene = self.analyse(image)
+        rendering = self._rendering(scene, seed, strength, keep_colours, protect)
+        with self.runtime.active():
+            search = Search(rendering.canvas, self.objective, self.fidelity_model)
+            if rendering.seed is None or rendering.strength == 0:
+                return _result(scene, search, None, edit=rendering.edit)
+            frame = rendering.first_frame
+            (trial,) = search.measure({rendering.seed: rendering.strength}, [frame.proxy])
+            return _result(scene, search, trial, frame)
+
+    def stylize(
+        self,
+        image: Source,
+        seed: str | Seed | Edit,
+        strength: float | None = None,
+        *,
+        keep_colours: bool | None = None,
+        protect: Protect = None,
+    ) -> Image.Image:
+        """`apply`'s picture alone. Strength 0 returns the input's pixels."""
+        scene = self.analyse(image)
+        rendering = self._rendering(scene, seed, strength, keep_colours, protect)
+        if len(scene.photo.frames) > 1:
+            warnings.warn(
+                "stylize returns the first frame; apply(...) keeps them all", stacklevel=2
+            )
+        return rendering.first_frame.to_image()
+
+    def saliency(self, image: Source) -> Map:
+        """Where people look, at the photo's size."""
+        scene = self.analyse(image)
+        with self.runtime.active():
+            return resize_map(scene.saliency, scene.frame.pixels.shape).clip(0, 1)
+
+    def explain(self, image: Source) -> Explanation:
+        """Where people look, and which regions raise or lower the score."""
+        scene = self.analyse(image)
+        return Explanation(
+            scene.photo, self.score(scene), scene.saliency, self.objective, self.runtime
+        )
+
+    def _glance(self, image: Source) -> Scene:
+        """A Scene that is only measured, for which a large file is decoded small."""
+        return self.analyse(image if isinstance(image, Scene) else Photo((read_frame(image),)))
+
     def _assigned(self, seed: Seed) -> Seed:
         if self._stylizer is None or seed.stylizer == self._stylizer.name:
             return seed
         return replace(seed, stylizer=self._stylizer.name)
 
-    def _stylizers_for(self, seeds: Iterable[Seed]) -> dict[str, Any]:
-        if self._stylizer:
-            return {self._stylizer.name: self._stylizer}
+    def _stylizers_for(self, seeds: Iterable[Seed]) -> dict[str, Plugin]:
         return {
-            name: self.registry.plugin("stylizer", name) for name in {s.stylizer for s in seeds}
+            name: self._stylizer
+            or self.stylizers.get(name)
+            or self.registry.plugin("stylizer", name)
+            for name in dict.fromkeys(seed.stylizer for seed in seeds)
         }
 
-    def _search(
+    def _rendering(
         self,
-        frame: Frame,
-        floor: float = DEFAULT_MIN_FIDELITY,
-        keep_colours: bool = False,
-        protect: Protect = None,
-    ) -> Search:
-        mask = choose_mask(protect, frame, self.saliency_model)
-        canvas = Canvas(frame, self.stylizers, keep_colours, mask)
-        return Search(canvas, self.objective, self.fidelity_model, floor)
-
-    def _predict(self, search: Search) -> dict[str, float]:
-        if not self.selector_applies:
-            return {}
-        return self.selector.predict(search.canvas.frame.proxy, self.seeds)
-
-    def _edit(
-        self,
-        image: ImageSource,
-        seed: str | Seed,
-        strength: float,
-        keep_colours: bool,
+        scene: Scene,
+        choice: str | Seed | Edit,
+        strength: float | None,
+        keep_colours: bool | None,
         protect: Protect,
-    ) -> Edit:
-        check_settings(strength=strength)
-        seed = self._assigned(seed) if isinstance(seed, Seed) else self.seed(seed)
-        stylizers = self.stylizers if seed in self.seeds else self._stylizers_for([seed])
-        photo = read_image(image)
-        mask = choose_mask(protect, photo.frames[0], self.saliency_model)
-        canvas = Canvas(photo.frames[0], stylizers, keep_colours, mask)
-        return Edit(photo, canvas, self.runtime, seed, strength)
+    ) -> Rendering:
+        if isinstance(choice, Edit):
+            edit, seed = choice, None if choice.seed is None else self.seed(choice.seed)
+        else:
+            seed = self._assigned(choice) if isinstance(choice, Seed) else self.seed(choice)
+            edit = Edit(seed.name)
+        given: dict[str, Any] = {"strength": strength, "keep_colours": keep_colours}
+        given["protect"] = protect
+        edit = replace(edit, **{name: each for name, each in given.items() if each is not None})
+        canvas = Canvas.of(scene, edit, self._stylizers_for([seed] if seed else []))
+        return Rendering(canvas, seed, edit.strength)
 
-    def _result(self, photo: Photo, search: Search, trial: Trial | None) -> Result:
-        before = search.score_before
-        if trial is None:
-            return Result(
-                None, 0.0, before, before, 0.0, 1.0, Edit(photo, search.canvas, self.runtime)
-            )
-        edit = Edit(photo, search.canvas, self.runtime, trial.seed, trial.strength, trial.styled)
-        return Result(
-            trial.seed.name, trial.strength, before, trial.score, trial.gain, trial.fidelity, edit
-        )
+    def _search(
+        self, scene: Scene, edit: Edit, seeds: Iterable[Seed], floor: float, taste: bool | None
+    ) -> Search:
+        canvas = Canvas.of(scene, edit, self._stylizers_for(seeds))
+        return Search(canvas, self.objective, self.fidelity_model, floor, self.taste(taste))
 
-    def _measured(self, result: Result, search: Search) -> Result:
-        """The result with the figures of the full-size picture that the user gets."""
-        ((score, fidelity),) = search.measure([result._edit.first_frame.proxy])
-        gain = self.objective.gain(result.score_before, score)
-        return replace(result, score_after=score, gain=gain, fidelity=fidelity)
+    def taste(self, asked: bool | None = None) -> Taste | None:
+        """Unless asked, taste governs only built-in seeds under the built-in scorer."""
+        scorer = self.objective.only_scorer
+        if not asked and not (scorer and scorer.identity == self._judge.identity):
+            return None
+        limits = self._judge.instance.taste
+        governs = self.registry.is_built_in if asked is None else lambda seed: bool(asked)
+        return limits and Taste(self._judge, governs, limits["weight"], limits["most_lost"])
+
+    def _forecast(self, scene: Scene) -> dict[str, Forecast]:
+        return self.selector.forecast(scene, self.seeds) if self.selector_applies else {}
+
+    def _plan(self, search: Search, top: int) -> Plan:
+        edit, selector = search.canvas.edit, self.selector.instance
+        is_usual = not (edit.keep_colours or edit.protect) and search.floor == DEFAULT_MIN_FIDELITY
+        # A scorer that goes by its name alone may have changed since the selector was fitted.
+        is_current = self.objective.is_identified or not hasattr(selector, "objective")
+        forecasts = self._forecast(search.canvas.scene)
+        exhaustive = getattr(selector, "exhaustive", False)
+        return Plan(self.seeds, forecasts, top, is_usual and is_current, exhaustive)
+
+
+def _result(
+    scene: Scene, search: Search, trial: Trial | None, frame: Frame | None = None, **details: Any
+) -> Result:
+    before, familiar = search.before.score, search.before.familiar
+    if trial is None:
+        rendering, figures = Rendering(search.canvas), (before, 0.0, 1.0)
+    else:
+        rendering = Rendering(search.canvas, trial.seed, trial.strength, frame)
+        figures = (trial.score, trial.gain, trial.fidelity)
+    edit = details.pop("edit", rendering.edit)
+    return Result(edit, before, *figures, familiar, scene.photo, rendering, **details)
+
+
+def _analysers(saliency: Any, detector: Any, registry: Registry, runtime: Runtime) -> Analysers:
+    detectors = dict.fromkeys(choose_plugin("detector", d, registry) for d in (detector, None))
+    return Analysers(choose_plugin("saliency", saliency, registry), tuple(detectors), runtime)
+
+
+def default_analysers() -> Analysers:
+    return _analysers(None, None, default_registry(), Runtime())
+
+
+def _is_several(image: Any) -> bool:
+    return isinstance(image, list | tuple) or getattr(image, "ndim", 0) == 4
 
 
 def check_settings(**settings: Any) -> None:
     """Refuse values out of range before any work starts."""
-    for name, lowest in (("strength", 0), ("min_fidelity", 0), ("min_gain", -1)):
-        value = settings.get(name, 0)
-        unset = value is None and name == "min_gain"
-        if not unset and not (isinstance(value, Real) and lowest <= float(value) <= 1):
-            raise InputError(f"{name} must be a number from {lowest} to 1, not {value!r}")
+    check_number("min_fidelity", settings.get("min_fidelity", 0))
+    if settings.get("min_gain") is not None:
+        check_number("min_gain", settings["min_gain"], -1)
+    if settings.get("taste") not in (None, True, False):
+        raise InputError(f"taste must be True, False or None, not {settings['taste']!r}")
     top = settings.get("top", 1)
     if not isinstance(top, Integral) or int(top) < 1:
         raise InputError(f"top must be a whole number from 1 up, not {top!r}")
 
 
-def _or(choice: Any, default: str) -> Any:
-    return default if choice is None else choice
-
-
-def enhance(image: ImageSource, **settings: Any) -> Result:
+@overload
+def enhance(image: Sources, **settings: Any) -> list[Result]: ...
+@overload
+def enhance(image: Source, **settings: Any) -> Result: ...
+def enhance(image: Any, **settings: Any) -> Result | list[Result]:
     """The main job in one call. It takes the settings of `Pipeline` and of its `enhance`."""
     choices = settings.keys() & inspect.signature(Pipeline).parameters.keys()
     return Pipeline(**{name: settings.pop(name) for name in choices}).enhance(image, **settings)
+
+
+@overload
+def score(image: Sources, **settings: Any) -> list[float]: ...
+@overload
+def score(image: Source, **settings: Any) -> float: ...
+def score(image: Any, **settings: Any) -> float | list[float]:
+    """A picture's predicted memorability, from 0 to 1. It takes the settings of `Pipeline`."""
+    return Pipeline(**settings).score(image)

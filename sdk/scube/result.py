@@ -1,17 +1,16 @@
 """What a Pipeline returns."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 
-from scube.images.photo import Frame, Photo
+from scube.edit import Edit
+from scube.images.photo import Photo
 from scube.images.write import ImageTarget, write_image
-from scube.interfaces import Pixels
-from scube.render.canvas import Canvas
-from scube.runtime.sessions import Runtime
-from scube.seeds.seed import Seed
+from scube.render.canvas import Rendering
+from scube.scene import Scene
 
 
 class Ranked(NamedTuple):
@@ -19,64 +18,58 @@ class Ranked(NamedTuple):
     gain: float
 
 
-@dataclass(frozen=True)
-class Edit:
-    """A seed at a strength on a photo. Nothing is rendered until it is needed."""
-
-    source: Photo
-    canvas: Canvas
-    runtime: Runtime
-    seed: Seed | None = None
-    strength: float = 0
-    styled: Pixels | None = None
-
-    @cached_property
-    def first_frame(self) -> Frame:
-        return self._render(self.canvas, self.styled)
-
-    @cached_property
-    def photo(self) -> Photo:
-        """Every frame gets the one seed."""
-        if self.strength == 0:
-            return self.source
-        rest = [self._render(replace(self.canvas, frame=each)) for each in self.source.frames[1:]]
-        return replace(self.source, frames=(self.first_frame, *rest), encoded=None)
-
-    def _render(self, canvas: Canvas, styled: Pixels | None = None) -> Frame:
-        if self.seed is None:
-            return canvas.frame
-        with self.runtime.active():
-            return canvas.render(self.seed, self.strength, styled)
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
-    seed: str | None
-    """None when the photo is best left alone."""
-    strength: float
+    """An Edit on a photo. If it crops, all figures are the cropped picture's, before and after."""
+
+    edit: Edit
     score_before: float
     score_after: float
     gain: float
     """The predicted change towards the goal."""
     fidelity: float
     """An estimate of the content kept: 1 is all of it."""
-    _edit: Edit = field(repr=False)
+    familiar: bool | None
+    """False if the scorer doesn't know such pictures; None if it can't tell."""
+    original: Photo = field(repr=False)
+    _rendering: Rendering = field(repr=False)
+    reason: str | None = None
+    """Why the photo was left alone."""
+    cut: tuple[str, ...] = ()
+    """What the crop couldn't keep whole: any of "faces", "text", "protected" and "subject"."""
     alternatives: tuple["Result", ...] = field(default=(), repr=False)
     """The runners-up, best first. They were scored on the proxy, and render when first used."""
 
+    @property
+    def seed(self) -> str | None:
+        """None when the photo is best left alone."""
+        return self.edit.seed
+
+    @property
+    def strength(self) -> float:
+        return self.edit.strength
+
+    @property
+    def scene(self) -> Scene:
+        """The analysis of the picture before the edit, but after the crop."""
+        return self._rendering.canvas.scene
+
     @cached_property
     def image(self) -> Image.Image:
-        """The picture at the input's size, RGB or RGBA. Of an animation, the first frame."""
-        return self._edit.first_frame.to_image()
+        """The picture at full size, RGB or RGBA. Of an animation, the first frame."""
+        return self._rendering.first_frame.to_image()
 
     @property
     def photo(self) -> Photo:
         """All frames, with the metadata."""
-        return self._edit.photo
+        return self._rendering.photo
 
-    @property
-    def original(self) -> Photo:
-        return self._edit.source
+    def to_dict(self) -> dict[str, Any]:
+        """The figures as JSON values, with `crop` and `cut` if it was cropped."""
+        names = "seed strength score_before score_after gain fidelity familiar reason"
+        figures = {name: getattr(self, name) for name in names.split()}
+        crop = self.edit.crop
+        return figures | ({"crop": list(crop), "cut": list(self.cut)} if crop else {})
 
     def save(
         self,
@@ -85,17 +78,29 @@ class Result:
         *,
         overwrite: bool = False,
         keep_private: bool = False,
-    ) -> None:
-        """Write every frame as sRGB, atomically, with the capture date, copyright and DPI.
+        quality: int | None = None,
+    ) -> tuple[str, ...]:
+        """Write every frame atomically, with the capture date, copyright and DPI.
 
         The input file is replaced only with `overwrite`. GPS and serial numbers are dropped
-        unless `keep_private` is set.
+        unless `keep_private` is set. Returns what else the input had and the output lacks.
         """
-        write_image(
+        return write_image(
             self.photo,
             target,
             format,
             untouched=self.strength == 0,
             overwrite=overwrite,
             keep_private=keep_private,
+            quality=quality,
         )
+
+    def _repr_png_(self) -> bytes:
+        from scube.render import notebook
+
+        return notebook.as_png(notebook.result_tiles(self))
+
+    def _repr_html_(self) -> str:
+        from scube.render import notebook
+
+        return notebook.as_html(notebook.result_tiles(self))

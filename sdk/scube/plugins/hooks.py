@@ -33,6 +33,10 @@ def register_saliency_models(register: Register) -> None: ...
 
 
 @hookspec
+def register_detectors(register: Register) -> None: ...
+
+
+@hookspec
 def register_fidelity_models(register: Register) -> None: ...
 
 

@@ -1,29 +1,38 @@
 """Calls into a plugin and checks what comes back, so that every fault names its plugin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scube.errors import PluginError, ScubeError, one_line
-from scube.interfaces import Pixels
+from scube.errors import InputError, PluginError, ScubeError, one_line
+from scube.interfaces import Assessment, Forecast, Map, Painted, Pixels
+from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
+
+if TYPE_CHECKING:
+    from scube.scene import Picture, Scene
 
 METHODS = {
     "scorer": "score",
     "stylizer": "stylize",
     "selector": "predict",
     "saliency": "saliency",
+    "detector": "detect",
     "fidelity": "fidelity",
 }
 """Each kind's required method."""
 
+Looks = Callable[[Seed], Painted | Callable[[float], Painted]]
+
 _ROUNDING = 1e-4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plugin:
     kind: str
     name: str
@@ -32,51 +41,127 @@ class Plugin:
     def __post_init__(self) -> None:
         if isinstance(self.instance, type):
             raise self._fault("is a class; give an instance of it")
-        if not callable(getattr(self.instance, METHODS[self.kind], None)):
+        if not self.has(METHODS[self.kind]):
             raise self._fault(f"has no {METHODS[self.kind]}() method")
 
     @property
+    def declared_identity(self) -> str | None:
+        """Changes whenever its results do, as when a model is retrained."""
+        identity = getattr(self.instance, "identity", None)
+        return None if identity is None else str(identity)
+
+    @property
     def identity(self) -> str:
-        """What Selectors and gap tables record. A model's changes when it is retrained."""
-        return str(getattr(self.instance, "identity", self.name))
+        """What Selectors and gap tables record: its identity, or else its name."""
+        return self.declared_identity or self.name
 
-    def score(self, images: Sequence[Pixels]) -> list[float]:
-        return self._shares(self.call("score", list(images)), (len(images),)).tolist()
+    def has(self, method: str) -> bool:
+        return callable(getattr(self.instance, method, None))
 
-    def fidelity(self, original: Pixels, edits: Sequence[Pixels]) -> list[float]:
-        return self._shares(self.call("fidelity", original, list(edits)), (len(edits),)).tolist()
+    def prefers(self, method: str) -> bool:
+        """Whether `method` stands in for the required one: not if a subclass replaced only that."""
+        for members in map(vars, type(self.instance).__mro__):
+            if method in members or METHODS[self.kind] in members:
+                return method in members
+        return self.has(method)
 
-    def stylize(self, image: Pixels, seed: Seed) -> Pixels:
-        styled = np.asarray(self.call("stylize", image.copy(), seed))
-        if styled.dtype != np.uint8 or styled.shape != image.shape:
-            raise self._fault(
-                f"returned {styled.dtype} {styled.shape} for seed {seed.name!r}; "
-                f"expected uint8 {image.shape}"
-            )
-        return styled
+    def assess(self, pictures: Sequence["Picture"]) -> list[Assessment]:
+        if not self.prefers("assess"):
+            scores = self.call("score", [each.image for each in pictures])
+            return [Assessment(each) for each in self._shares(scores, (len(pictures),)).tolist()]
+        found = self._guarded(list, self.call("assess", list(pictures)))
+        scores = self._shares([getattr(each, "score", None) for each in found], (len(pictures),))
+        return [a._replace(score=s) for a, s in zip(found, scores.tolist(), strict=True)]
 
-    def predict(self, image: Pixels, seeds: Sequence[Seed]) -> dict[str, float]:
+    def margin(self, score: float) -> float:
+        return float(self._finite(self.call("margin", score), ())) if self.has("margin") else 0
+
+    def compare(self, original: "Picture", edits: Sequence["Picture"]) -> list[float]:
+        if self.prefers("compare"):
+            kept = self.call("compare", original, list(edits))
+        else:
+            kept = self.call("fidelity", original.image, [each.image for each in edits])
+        return self._shares(kept, (len(edits),)).tolist()
+
+    def forecast(self, scene: "Scene", seeds: Sequence[Seed]) -> dict[str, Forecast]:
+        if self.prefers("forecast"):
+            given = self.call("forecast", scene, list(seeds))
+        else:
+            given = self.call("predict", scene.image, list(seeds))
         names = [seed.name for seed in seeds]
-        gains = self.call("predict", image, list(seeds))
-        if isinstance(gains, Mapping):
-            by_name = {getattr(key, "name", key): gain for key, gain in gains.items()}
-            names = [name for name in names if name in by_name]
-            gains = [by_name[name] for name in names]
-        return dict(zip(names, self._finite(gains, (len(names),)).tolist(), strict=True))
+        if not isinstance(given, Mapping):
+            given = dict(zip(names, self._finite(given, (len(names),)), strict=True))
+        by_name = {getattr(key, "name", key): each for key, each in given.items()}
+        names = [name for name in names if name in by_name]
+        found = [by_name[name] for name in names]
+        found = [each if isinstance(each, Forecast) else Forecast(each) for each in found]
+        gains = self._finite([each.gain for each in found], (len(names),)).tolist()
+        self._shares([(each.strength or 0, each.passes) for each in found], None)
+        return {n: f._replace(gain=g) for n, f, g in zip(names, found, gains, strict=True)}
 
-    def map(self, image: Pixels, method: str = "saliency") -> NDArray[np.float32]:
-        values = self._shares(self.call(method, image), None)
-        if values.ndim != 2 or values.size == 0:
-            raise self._fault(f"returned shape {values.shape}; expected height × width")
-        return values.astype(np.float32)
+    def maps(self, image: Pixels) -> dict[str, Map]:
+        """All that a saliency model or a detector finds, by name."""
+        if self.kind == "detector" or self.prefers("maps"):
+            found = self.call("detect" if self.kind == "detector" else "maps", image)
+        else:
+            found = {n: self.call(n, image) for n in ("saliency", "subject") if self.has(n)}
+        if not isinstance(found, Mapping):
+            raise self._fault(f"returned a {type(found).__name__}; expected maps by name")
+        maps = {name: self._shares(each, None).astype(np.float32) for name, each in found.items()}
+        for values in maps.values():
+            if values.ndim != 2 or values.size == 0:
+                raise self._fault(f"returned shape {values.shape}; expected height × width")
+        return maps
+
+    def prepare(self, scene: "Scene") -> Looks:
+        """For each seed, its picture, or a function that renders its strengths."""
+        prepared = self.call("prepare", scene) if self.prefers("prepare") else None
+
+        def look(seed: Seed) -> Painted | Callable[[float], Painted]:
+            seed = completed(seed, self.instance)
+            if prepared is None:
+                found = self.call("stylize", scene.image.copy(), seed)
+            else:
+                found = self._guarded(prepared, seed)
+            checked = partial(self._painted, seed, scene.image.shape)
+            if callable(found):
+                return lambda strength: checked(self._guarded(found, strength))
+            return checked(found)
+
+        return look
+
+    def make_seed(self, source: Path | IO[bytes], name: str) -> Seed:
+        if not self.has("make_seed"):
+            raise InputError(f"stylizer {self.name!r} doesn't make seeds from files")
+        seed = self.call("make_seed", source, name)
+        if not isinstance(seed, Seed):
+            raise self._fault(f"returned a {type(seed).__name__} from make_seed; expected a Seed")
+        return seed
 
     def call(self, method: str, *arguments: Any) -> Any:
+        return self._guarded(getattr(self.instance, method), *arguments)
+
+    def _guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return getattr(self.instance, method)(*arguments)
+            return function(*arguments)
         except (ScubeError, MemoryError):
             raise
         except Exception as error:
             raise self._fault(f"raised {type(error).__name__}: {one_line(error)}") from error
+
+    def _painted(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Painted:
+        image, enlarge = returned if isinstance(returned, Painted) else (returned, None)
+        styled = np.asarray(image)
+        if styled.dtype != np.uint8 or styled.shape != shape:
+            raise self._fault(
+                f"returned {styled.dtype} {styled.shape} for seed {seed.name!r}; "
+                f"expected uint8 {shape}"
+            )
+        if enlarge is None:
+            return Painted(styled)
+        return Painted(
+            styled, lambda photo: self._painted(seed, photo.shape, self._guarded(enlarge, photo))[0]
+        )
 
     def _finite(self, returned: Any, shape: tuple[int, ...] | None) -> NDArray[np.float64]:
         try:

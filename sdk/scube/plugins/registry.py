@@ -23,6 +23,7 @@ _HOOK_KINDS = {
     "register_stylizers": "stylizer",
     "register_selectors": "selector",
     "register_saliency_models": "saliency",
+    "register_detectors": "detector",
     "register_fidelity_models": "fidelity",
     "register_seeds": "seed",
 }
@@ -59,7 +60,7 @@ class Registry:
         self._add(_announced(plugin, source))
 
     def add(self, kind: str, name: str, factory: Callable[[], object]) -> None:
-        """Add one scorer, stylizer, selector, saliency or fidelity model, with no hook."""
+        """Add one plugin of any kind, such as "scorer" or "stylizer", with no hook."""
         if kind not in (kinds := set(_HOOK_KINDS.values()) - {"seed"}):
             raise unknown_name("kind", kind, kinds)
         self._add([Entry(kind, name, "the app", factory)])
@@ -84,6 +85,10 @@ class Registry:
 
     def seeds(self, *, installed: bool = True) -> list[Seed]:
         return [entry.value for entry in self.entries(installed=installed) if entry.kind == "seed"]
+
+    def is_built_in(self, seed: Seed) -> bool:
+        entry = self._entries.get(("seed", seed.name))
+        return bool(entry and entry.source == BUILT_IN and entry.value.identity == seed.identity)
 
     def entries(self, *, installed: bool = True) -> list[Entry]:
         if installed:
@@ -163,13 +168,14 @@ def _announced(plugin: object, source: str) -> list[Entry]:
     try:
         manager.register(plugin() if isinstance(plugin, type) else plugin, source)
         for hook in sorted(vars(manager.hook).keys() - _HOOK_KINDS.keys()):
-            raise unknown_name("hook", hook, _HOOK_KINDS)
+            if not all(each.optionalhook for each in getattr(manager.hook, hook).get_hookimpls()):
+                raise unknown_name("hook", hook, _HOOK_KINDS)
         for hook, kind in _HOOK_KINDS.items():
             callback = register_seeds if kind == "seed" else partial(register, kind)
             getattr(manager.hook, hook)(register=callback)
     except Exception as error:
         raise PluginError(f"plugin {source}: {one_line(error)}") from error
-    if not entries:
+    if not manager.get_hookcallers(manager.get_plugin(source)):
         raise PluginError(f"plugin {source} registers nothing; is @scube.hookimpl missing?")
     return entries
 

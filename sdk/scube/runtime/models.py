@@ -1,88 +1,124 @@
 """Plugins made from the ONNX files that `scube export` and `scube fit` write."""
 
 import os
-import weakref
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scube.errors import ModelError
-from scube.interfaces import Pixels
+from scube.interfaces import Assessment, Forecast, Map, Pixels
 from scube.runtime.sessions import OnnxModel, load_model
+from scube.scene import Picture, Scene
 from scube.seeds.seed import Seed
 
+FAMILIAR_FROM = 0.5
+
 _Outputs = dict[str, NDArray[np.float32]]
-
-_passes: dict[tuple[int, OnnxModel], _Outputs] = {}
-
-
-def _run_once(model: OnnxModel, images: Sequence[Pixels], output: str) -> NDArray[np.float32]:
-    """One output for each image. Score, fidelity and selection share a single trunk pass.
-
-    A pass is remembered only for a read-only array, and only while that array lives.
-    """
-    found = {id(image): _passes.get((id(image), model)) for image in images}
-    fresh = [image for image in images if found[id(image)] is None]
-    for _, same_size in groupby(fresh, key=np.shape):
-        batch = list(same_size)
-        named = model.outputs(images=np.stack(batch))
-        for image, *values in zip(batch, *named.values(), strict=True):
-            found[id(image)] = outputs = dict(zip(named, values, strict=True))
-            if not image.flags.writeable:
-                _passes[id(image), model] = outputs
-                weakref.finalize(image, _passes.pop, (id(image), model), None)
-    return np.array([(found[id(image)] or {})[output] for image in images], np.float32)
 
 
 class _FromFile:
     kind: str
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._model = load_model(path)
+        self._path = Path(path).absolute()
 
-    @property
+    @cached_property
     def model(self) -> OnnxModel:
-        return self._model.expect(self.kind)
+        return load_model(self._path).expect(self.kind)
 
     @property
     def identity(self) -> str:
         return self.model.metadata["id"]
 
+    def portable(self) -> Mapping[str, Any]:
+        return {"model": self.model}
+
+    def outputs(self, pictures: Sequence[Picture]) -> list[_Outputs]:
+        """One pass for each picture, which every plugin that reads this model then shares."""
+        fresh = [each for each in pictures if self.model not in each.known]
+        for _, same_size in groupby(fresh, key=lambda each: each.image.shape):
+            batch = list(same_size)
+            named = self.model.outputs(images=np.stack([each.image for each in batch]))
+            for picture, *values in zip(batch, *named.values(), strict=True):
+                picture.known[self.model] = dict(zip(named, values, strict=True))
+        return [each.known[self.model] for each in pictures]
+
 
 class OnnxScorer(_FromFile):
     kind = "scorer"
 
+    @property
+    def taste(self) -> Mapping[str, float] | None:
+        """The `weight` of a point of appeal in the choice, and the `most_lost` of it."""
+        return self.model.metadata.get("taste")
+
     def score(self, images: Sequence[Pixels]) -> NDArray[np.float32]:
-        return _run_once(self.model, images, "scores")
+        return self._column(images, "scores")
 
     def features(self, images: Sequence[Pixels]) -> NDArray[np.float32]:
         """The trunk's description of each image, for heads to read."""
-        return _run_once(self.model, images, "features")
+        return self._column(images, "features")
+
+    def assess(self, pictures: Sequence[Picture]) -> list[Assessment]:
+        return [
+            Assessment(
+                float(each["scores"]),
+                bool(each["familiarity"] >= FAMILIAR_FROM) if "familiarity" in each else None,
+                self.percentile(float(each["scores"])),
+                float(each["appeal"]) if "appeal" in each else None,
+            )
+            for each in self.outputs(pictures)
+        ]
 
     def margin(self, score: float) -> float:
-        """The predicted gain that a photo with this score needs before it is changed."""
         return float(np.interp(score, *self.model.metadata.get("margin", ([0], [0]))))
+
+    def percentile(self, score: float) -> float | None:
+        scores = self.model.metadata.get("calibration", {}).get("percentiles")
+        return float(np.interp(score, scores, np.linspace(0, 100, len(scores)))) if scores else None
+
+    def chance(self, score: float, other: float) -> float | None:
+        scale = self.model.metadata.get("calibration", {}).get("chance_scale")
+        return float(0.5 + np.tanh((score - other) / scale / 2) / 2) if scale else None
+
+    def _column(self, images: Sequence[Pixels], name: str) -> NDArray[np.float32]:
+        outputs = self.outputs([Picture(each) for each in images])
+        return np.array([each[name] for each in outputs], np.float32)
 
 
 class _Head(_FromFile):
-    """A model that reads the features of the scorer that it ships with."""
+    """A model that may read the features of the scorer that it ships with."""
 
     def __init__(self, path: str | os.PathLike[str], trunk: OnnxScorer | None = None) -> None:
         super().__init__(path)
         self.trunk = trunk
 
-    def _features(self, images: Sequence[Pixels]) -> NDArray[np.float32]:
+    def portable(self) -> Mapping[str, Any]:
+        trunk = self._trunk.model if "trunk" in self.model.metadata else None
+        return {"model": self.model, "trunk": trunk}
+
+    @property
+    def _trunk(self) -> OnnxScorer:
         if self.trunk is None or self.trunk.identity != self.model.metadata["trunk"]:
             raise ModelError(f"{self.model.path} works only with the scorer that it was built on")
-        return self.trunk.features(images)
+        return self.trunk
+
+    def _features(self, pictures: Sequence[Picture]) -> NDArray[np.float32]:
+        return np.stack([each["features"] for each in self._trunk.outputs(pictures)])
 
 
 class OnnxFidelity(_Head):
     kind = "fidelity"
 
     def fidelity(self, original: Pixels, edits: Sequence[Pixels]) -> NDArray[np.float32]:
+        return self.compare(Picture(original), [Picture(each) for each in edits])
+
+    def compare(self, original: Picture, edits: Sequence[Picture]) -> NDArray[np.float32]:
         features = self._features([original, *edits])
         return self.model.run(original=features[:1], features=features[1:])[0]
 
@@ -96,24 +132,45 @@ class OnnxSelector(_Head):
         return self.model.metadata["objective"]
 
     def predict(self, image: Pixels, seeds: Sequence[Seed]) -> Mapping[str, float]:
-        if "trunk" in self.model.metadata:
-            gains = self.model.run(features=self._features([image]))[0]
-        else:
-            gains = self.model.run(images=image[None])[0]
-        return self.by_name(gains[0].tolist(), seeds)
+        return {name: each.expected for name, each in self.forecast(Scene.of(image), seeds).items()}
 
-    def by_name(self, values: Sequence[float], seeds: Sequence[Seed]) -> dict[str, float]:
+    def forecast(self, scene: Scene, seeds: Sequence[Seed]) -> Mapping[str, Forecast]:
+        def value(name: str) -> NDArray[Any]:
+            if name == "features":
+                return self._features([scene])
+            return scene.image[None] if name == "images" else scene.map(name)
+
+        inputs = {each.name: value(each.name) for each in self.model.session.get_inputs()}
+        rows = {name: each[0] for name, each in self.model.outputs(**inputs).items()}
+        count = len(rows["gains"])
+        strengths = rows["strengths"].clip(0, 1).tolist() if "strengths" in rows else [None] * count
+        passes = rows.get("passes", np.ones(count)).tolist()
+        return self.by_name(list(map(Forecast, rows["gains"].tolist(), strengths, passes)), seeds)
+
+    def by_name(self, values: Sequence[Any], seeds: Sequence[Seed]) -> dict[str, Any]:
         """`values`, one for each seed that it was fitted for, as far as they are among `seeds`."""
         known = dict(zip(self.model.metadata["fingerprints"], values, strict=True))
-        return {seed.name: known[seed.fingerprint] for seed in seeds if seed.fingerprint in known}
+        return {seed.name: known[seed.identity] for seed in seeds if seed.identity in known}
+
+    def portable(self) -> Mapping[str, Any]:
+        return {**super().portable(), "fingerprints": self.model.metadata["fingerprints"]}
 
 
 class OnnxSaliency(_FromFile):
     kind = "saliency"
 
-    def saliency(self, image: Pixels) -> NDArray[np.float32]:
-        return _run_once(self.model, [image], "saliency")[0]
+    def saliency(self, image: Pixels) -> Map:
+        return self.maps(image)["saliency"]
 
-    def subject(self, image: Pixels) -> NDArray[np.float32]:
-        """The outline of what people look at."""
-        return _run_once(self.model, [image], "subject")[0]
+    def subject(self, image: Pixels) -> Map:
+        return self.maps(image)["subject"]
+
+    def maps(self, image: Pixels) -> Mapping[str, Map]:
+        return self.outputs([Picture(image)])[0]
+
+
+class OnnxDetector(_FromFile):
+    kind = "detector"
+
+    def detect(self, image: Pixels) -> Mapping[str, Map]:
+        return self.outputs([Picture(image)])[0]

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from scube.errors import InputError, unknown_name
-from scube.interfaces import Pixels
+from scube.interfaces import Assessment, Pixels
 from scube.plugins.choosing import choose_plugin
 from scube.plugins.plugin import Plugin
 from scube.plugins.registry import Registry
+from scube.scene import Picture
 
 _GOALS = {"raise": 1, "lower": -1}
 LEAST_GAIN = 0.001
@@ -29,34 +28,54 @@ class Objective:
     def choose(cls, scorer: Any, goal: str, registry: Registry) -> "Objective":
         if goal not in _GOALS:
             raise unknown_name("goal", str(goal), _GOALS)
-        weights = dict(scorer) if isinstance(scorer, Mapping) else None
-        pairs = [(scorer, 1.0)] if weights is None else list(weights.items())
+        pairs = list(scorer.items()) if isinstance(scorer, Mapping) else [(scorer, 1.0)]
         numeric = all(isinstance(weight, Real) for _, weight in pairs)
         total = sum(abs(weight) for _, weight in pairs) if numeric else math.nan
         if not 0 < total < math.inf:
             raise InputError("scorers' weights must be numbers, and not all zero")
-        terms = tuple((choose_plugin("scorer", each, registry), w / total) for each, w in pairs)
-        return cls(terms, _GOALS[goal])
+        terms = [(choose_plugin("scorer", each, registry), w / total) for each, w in pairs]
+        return cls(tuple(term for term in terms if term[1]), _GOALS[goal])
 
     @property
     def identity(self) -> str:
+        """What Selectors and gap tables record. A scorer with no identity goes by its name."""
         terms = [f"{weight * self.direction:+.4g} {each.identity}" for each, weight in self.terms]
         return " ".join(sorted(terms))
 
+    @property
+    def is_identified(self) -> bool:
+        """False if a scorer could have changed while `identity` stayed the same."""
+        return all(scorer.declared_identity for scorer, _ in self.terms)
+
+    @property
+    def only_scorer(self) -> Plugin | None:
+        """The scorer, if the objective's scores are simply its scores."""
+        scorer, weight = self.terms[0]
+        return scorer if weight == 1 else None
+
     def score(self, images: Sequence[Pixels]) -> list[float]:
-        """The weighted mean, in which a negative weight counts one minus that score."""
-        parts = [
-            weight * np.array(scorer.score(images)) - min(weight, 0)
-            for scorer, weight in self.terms
-        ]
-        return np.sum(parts, axis=0).clip(0, 1).tolist()
+        return [each.score for each in self.assess([Picture(image) for image in images])]
+
+    def assess(self, pictures: Sequence[Picture]) -> list[Assessment]:
+        """A mix is the weighted mean, in which a negative weight counts one minus that score."""
+        if self.only_scorer:
+            return self.only_scorer.assess(pictures)
+        mixed = []
+        for parts in zip(*(scorer.assess(pictures) for scorer, _ in self.terms), strict=True):
+            pairs = zip(parts, self.terms, strict=True)
+            score = sum(weight * part.score - min(weight, 0) for part, (_, weight) in pairs)
+            familiar = [part.familiar for part in parts if part.familiar is not None]
+            mixed.append(Assessment(min(max(score, 0), 1), all(familiar) if familiar else None))
+        return mixed
 
     def gain(self, before: float, after: float) -> float:
         return (after - before) * self.direction
 
-    def margin(self, score: float) -> float:
-        """A scorer's own margin applies only when it alone is being raised."""
-        (scorer, weight), *_ = self.terms
-        if weight * self.direction == 1 and hasattr(scorer.instance, "margin"):
-            return max(float(scorer.call("margin", score)), LEAST_GAIN)
-        return LEAST_GAIN
+    def margin(self, picture: Picture) -> float:
+        """Each scorer that is being raised asks for its own margin, by its weight."""
+        margins = [
+            abs(weight) * scorer.margin(scorer.assess([picture])[0].score)
+            for scorer, weight in self.terms
+            if weight * self.direction > 0 and scorer.has("margin")
+        ]
+        return max(sum(margins), LEAST_GAIN)

@@ -1,13 +1,14 @@
-"""Tries seeds on the proxy, and finds each one's best strength above the fidelity floor."""
+"""Tries seeds on the proxy, and finds each one's best strength that passes the floors."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from scube.interfaces import Pixels
+from scube.interfaces import Assessment, Pixels
 from scube.plugins.plugin import Plugin
-from scube.render.canvas import Canvas
+from scube.render.canvas import Canvas, Draft
+from scube.scene import Picture
 from scube.search.objective import Objective
+from scube.search.taste import Taste
 from scube.seeds.seed import Seed
 
 DEFAULT_TOP = 3
@@ -16,76 +17,124 @@ DEFAULT_MIN_FIDELITY = 0.6
 FIRST_STRENGTH = 0.8
 TRIES = 3
 NEAR_FLOOR = 0.04
-"""A try that lands this close above the floor ends its seed's search."""
+"""A try that lands this close above the fidelity floor ends its seed's search."""
 LOSS_EXPONENT = 0.7
 """Strength grows about as this power of the content lost."""
+APPEAL_AIM = 0.8
+"""A try that loses too much appeal is followed by one that aims at this share of the limit."""
 
 _SEEDS_PER_BATCH = 8
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One entry of the gap table (equation 2). Strength 0 means that no try kept the content."""
+    """One entry of the gap table (equation 2). Strength 0 means that no try passed the floors."""
 
     seed: Seed
     strength: float
     score: float
     gain: float
     fidelity: float
-    styled: Pixels | None = field(default=None, repr=False)
+    appeal: float | None = None
+    """The change in predicted appeal, where it was measured."""
+    merit: float = 0
+    """What edits are chosen by: the gain, plus the worth of the change in appeal."""
+    draft: Draft | None = field(default=None, repr=False)
 
 
-def next_strength(strength: float, fidelity: float, floor: float, tries: int) -> float | None:
-    """The strength that should land just above the floor, or None when this one will do."""
-    if fidelity >= floor and (strength == 1 or fidelity < floor + NEAR_FLOOR):
-        return None
-    allowed = max(1 - floor - NEAR_FLOOR / 2, (1 - floor) / 2)
-    # Each try that falls under the floor backs off harder, so that the last one lands above it.
-    exponent = LOSS_EXPONENT if fidelity >= floor else tries
-    scale = (allowed / max(1 - fidelity, 1e-3)) ** exponent
-    proposed = int(min(1, strength * scale) * 100 + 0.5) / 100
-    return proposed if proposed not in (0, strength) else None
-
-
-@dataclass(frozen=True)
 class Search:
-    canvas: Canvas
-    objective: Objective
-    fidelity: Plugin
-    floor: float
+    def __init__(
+        self,
+        canvas: Canvas,
+        objective: Objective,
+        fidelity: Plugin,
+        floor: float = 0,
+        taste: Taste | None = None,
+    ) -> None:
+        self.canvas, self.objective, self.fidelity = canvas, objective, fidelity
+        self.floor, self.taste = floor, taste
+        self.before: Assessment = objective.assess([canvas.scene])[0]
 
-    @cached_property
-    def score_before(self) -> float:
-        return self.objective.score([self.canvas.frame.proxy])[0]
+    def trials(
+        self, seeds: Sequence[Seed], forecast: Mapping[Seed, float] | None = None
+    ) -> Iterator[Trial]:
+        """Each seed's best try. One with a `forecast` strength stops at the first that passes."""
+        for batch in batches(seeds, _SEEDS_PER_BATCH):
+            yield from self._try_together(batch, forecast or {})
 
-    def measure(self, edits: Sequence[Pixels]) -> list[tuple[float, float]]:
-        """Each edited proxy's score and fidelity."""
-        fidelities = self.fidelity.fidelity(self.canvas.frame.proxy, edits)
-        return list(zip(self.objective.score(edits), fidelities, strict=True))
+    def screen(self, seeds: Sequence[Seed]) -> Iterator[Trial]:
+        """One cheap look at each seed: one strength, and no floor."""
+        for batch in batches(seeds, _SEEDS_PER_BATCH):
+            previews = [self.canvas.preview(self.canvas.drafts(s)(FIRST_STRENGTH)) for s in batch]
+            yield from self.measure(dict.fromkeys(batch, FIRST_STRENGTH), previews, fidelity=False)
 
-    def trials(self, seeds: Sequence[Seed]) -> Iterator[Trial]:
-        """Each seed's best try. A seed is stylized once; its strengths are blends."""
-        for start in range(0, len(seeds), _SEEDS_PER_BATCH):
-            yield from self._try_together(seeds[start : start + _SEEDS_PER_BATCH])
+    def measure(
+        self, strengths: Mapping[Seed, float], proxies: Sequence[Pixels], fidelity: bool = True
+    ) -> list[Trial]:
+        """The figures of each seed's edited proxy."""
+        scene, edits = self.canvas.scene, [Picture(each) for each in proxies]
+        scores = [each.score for each in self.objective.assess(edits)]
+        kept = self.fidelity.compare(scene, edits) if fidelity else [1.0] * len(edits)
+        appeals = self.taste.changes(scene, edits) if self.taste else [None] * len(edits)
+        trials = []
+        for seed, score, share, appeal in zip(strengths, scores, kept, appeals, strict=True):
+            gain = self.objective.gain(self.before.score, score)
+            taste = self._taste_for(seed)
+            merit = gain + (taste.weight * (appeal or 0) if taste else 0)
+            trials.append(Trial(seed, strengths[seed], score, gain, share, appeal, merit))
+        return trials
 
-    def _try_together(self, seeds: Sequence[Seed]) -> list[Trial]:
-        styled = {seed: self.canvas.stylize(seed) for seed in seeds}
+    def passes(self, trial: Trial) -> bool:
+        return trial.fidelity >= self.floor and self._appeal_spent(trial) <= 1
+
+    def _try_together(self, seeds: Sequence[Seed], forecast: Mapping[Seed, float]) -> list[Trial]:
+        drafts = {seed: self.canvas.drafts(seed) for seed in seeds}
         passed: dict[Seed, list[Trial]] = {seed: [] for seed in seeds}
-        pending = dict.fromkeys(seeds, FIRST_STRENGTH)
+        pending = {seed: _rounded(forecast.get(seed, FIRST_STRENGTH)) for seed in seeds}
         for count in range(1, TRIES + 1):
             if not pending:
                 break
             tries, pending = pending, {}
-            edits = [self.canvas.preview(styled[seed], tries[seed]) for seed in tries]
-            for seed, (score, fidelity) in zip(tries, self.measure(edits), strict=True):
-                if fidelity >= self.floor:
-                    gain = self.objective.gain(self.score_before, score)
-                    passed[seed].append(
-                        Trial(seed, tries[seed], score, gain, fidelity, styled[seed])
-                    )
-                if strength := next_strength(tries[seed], fidelity, self.floor, count):
-                    pending[seed] = strength
+            drawn = [drafts[seed](strength) for seed, strength in tries.items()]
+            trials = self.measure(tries, [self.canvas.preview(each) for each in drawn])
+            for trial, draft in zip(trials, drawn, strict=True):
+                if self.passes(trial):
+                    passed[trial.seed].append(replace(trial, draft=draft))
+                    if trial.seed in forecast:
+                        continue
+                if (strength := self._next_strength(trial, count)) != trial.strength:
+                    pending[trial.seed] = strength
         return [
-            max(trials, key=lambda each: each.gain, default=Trial(seed, 0, self.score_before, 0, 1))
+            max(trials, key=lambda each: each.merit, default=Trial(seed, 0, self.before.score, 0, 1))
             for seed, trials in passed.items()
         ]
+
+    def _next_strength(self, trial: Trial, count: int) -> float:
+        """The strength that should land just inside the nearer floor."""
+        floor, passes = self.floor, self.passes(trial)
+        if passes and trial.fidelity < floor + NEAR_FLOOR:
+            return trial.strength
+        allowed = max(1 - floor - NEAR_FLOOR / 2, (1 - floor) / 2)
+        room = min(
+            allowed / max(1 - trial.fidelity, 1e-3),
+            APPEAL_AIM / max(self._appeal_spent(trial), 1e-3),
+        )
+        # Each try that fails backs off harder, so that the last one passes.
+        return _rounded(trial.strength * (max(room, 1) ** LOSS_EXPONENT if passes else room**count))
+
+    def _appeal_spent(self, trial: Trial) -> float:
+        """The appeal that it loses, as a share of what it may."""
+        taste = self._taste_for(trial.seed)
+        return -(trial.appeal or 0) / taste.most_lost if taste else 0
+
+    def _taste_for(self, seed: Seed) -> Taste | None:
+        return self.taste if self.taste and self.taste.governs(seed) else None
+
+
+def batches(seeds: Sequence[Seed], size: int) -> Iterator[Sequence[Seed]]:
+    return (seeds[start : start + size] for start in range(0, len(seeds), size))
+
+
+def _rounded(strength: float) -> float:
+    """To a whole percentage from 1 to 100."""
+    return max(1, int(min(1, strength) * 100 + 0.5)) / 100

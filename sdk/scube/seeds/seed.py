@@ -33,7 +33,10 @@ class Seed:
     def from_function(
         cls, function: Callable[[NDArray[np.uint8]], NDArray[np.uint8]], name: str | None = None
     ) -> "Seed":
-        """`function` takes and returns a uint8 picture of one size. It sees the full picture."""
+        """`function` takes and returns a uint8 picture of one size. It sees the full picture.
+
+        Give the function an `identity` attribute to let selectors and folder runs recognise it.
+        """
         name = name or getattr(function, "__name__", type(function).__name__)
         return cls(name, "function", {"function": function})
 
@@ -62,6 +65,13 @@ class Seed:
         parameters = sorted((key, _describe(value)) for key, value in self.parameters.items())
         return hashlib.sha256(repr((self.stylizer, parameters)).encode()).hexdigest()[:16]
 
+    @cached_property
+    def identity(self) -> str | None:
+        """The fingerprint, or None if a parameter is code that could change without changing it."""
+        values = self.parameters.values()
+        known = all(hasattr(each, "identity") or _is_data(each) for each in values)
+        return self.fingerprint if known else None
+
 
 def npy_bytes(values: NDArray[np.floating]) -> bytes:
     """A parameter that `Seed.array` reads."""
@@ -74,7 +84,16 @@ def _describe(value: Any) -> str:
         return file_digest(value)
     if isinstance(value, bytes | np.ndarray):
         return hashlib.sha256(value if isinstance(value, bytes) else value.tobytes()).hexdigest()
-    return getattr(value, "__qualname__", None) or repr(value)
+    return str(getattr(value, "identity", None) or getattr(value, "__qualname__", repr(value)))
+
+
+def _is_data(value: Any, nested: bool = False) -> bool:
+    """Whether `_describe` tells all of it. It reads files and arrays only at the top."""
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return all(_is_data(each, nested=True) for each in items)
+    plain = isinstance(value, str | bytes | int | float | np.generic | None)
+    return plain or (not nested and isinstance(value, Path | np.ndarray))
 
 
 def file_digest(path: Path) -> str:

@@ -1,0 +1,143 @@
+"""Seeds that are ONNX models. Python and every host of a bundle run them by this one rule."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from scube.errors import ModelError
+from scube.interfaces import Look, Painted, Pixels
+from scube.render.compositing import _in_strips as in_strips
+from scube.runtime.sessions import OnnxModel, load_model
+from scube.scene import MAPS, Scene
+from scube.seeds.parameters import completed
+from scube.seeds.seed import Seed, file_digest
+
+Model = OnnxModel | str | os.PathLike[str] | bytes
+Values = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Graphs:
+    """Models that run in order. Each input is fed by name, with the latest value of that name.
+
+    `models` can read `image`, the Scene's maps, `strength`, the constants and earlier outputs, and
+    give `styled`. If one reads `strength`, the seed renders its own strengths.
+
+    `enlarge` brings the picture to full size. Its models can also read the photo's `height` and
+    `width`. Those that depend on `rows`, a strip of the photo, or on `top`, its first row, run for
+    each strip, and give `edited`.
+    """
+
+    models: tuple[OnnxModel, ...]
+    constants: Mapping[str, NDArray[Any]] = field(repr=False)
+    """uint8 arrays stay as they are; all else becomes float32."""
+    enlarge: tuple[OnnxModel, ...]
+
+    def __init__(
+        self,
+        models: Iterable[Model],
+        constants: Mapping[str, ArrayLike] | None = None,
+        enlarge: Iterable[Model] = (),
+    ) -> None:
+        arrays = {name: np.asarray(value) for name, value in (constants or {}).items()}
+        vars(self).update(
+            models=tuple(map(_loaded, models)),
+            constants={
+                name: each if each.dtype == np.uint8 else each.astype(np.float32, copy=False)
+                for name, each in arrays.items()
+            },
+            enlarge=tuple(map(_loaded, enlarge)),
+        )
+
+
+class GraphStylizer(ABC):
+    """A Stylizer that only has to say which models and constants make up a seed."""
+
+    @abstractmethod
+    def graphs(self, seed: Seed) -> Graphs: ...
+
+    def prepare(self, scene: Scene) -> Callable[[Seed], Look]:
+        return lambda seed: _look(self.graphs(seed), scene)
+
+    def stylize(self, image: Pixels, seed: Seed) -> Pixels:
+        look = self.prepare(Scene.of(image))(completed(seed, self))
+        painted = look(1) if callable(look) else look
+        return painted.image if isinstance(painted, Painted) else painted
+
+
+def _loaded(model: Model) -> OnnxModel:
+    return model if isinstance(model, OnnxModel) else load_model(model)
+
+
+def _inputs(model: OnnxModel) -> list[str]:
+    return [each.name for each in model.session.get_inputs()]
+
+
+def _look(graphs: Graphs, scene: Scene) -> Look:
+    paint = partial(_paint, graphs, scene)
+    return paint if any("strength" in _inputs(each) for each in graphs.models) else paint(1)
+
+
+def _paint(graphs: Graphs, scene: Scene, strength: float) -> Painted:
+    values: Values = {"strength": _scalar(strength), **graphs.constants}
+    # Where each value comes from, for those that depend on the photo alone.
+    origins: dict[str, Hashable] = {n: n for n in ("image", *MAPS) if n not in values}
+    for model in graphs.models:
+        run = partial(_run, model, values, scene)
+        if all(name in origins for name in _inputs(model)):
+            origin = (file_digest(model.path), *(origins[name] for name in _inputs(model)))
+            outputs = scene.once(origin, run)
+            origins |= dict.fromkeys(outputs, origin)
+        else:
+            outputs = run()
+            origins = {name: each for name, each in origins.items() if name not in outputs}
+        values |= outputs
+    enlarge = partial(_enlarge, graphs.enlarge, values, scene) if graphs.enlarge else None
+    return Painted(_result(values, "styled"), enlarge)
+
+
+def _enlarge(models: Sequence[OnnxModel], values: Values, scene: Scene, photo: Pixels) -> Pixels:
+    values = values | {"height": _scalar(photo.shape[0]), "width": _scalar(photo.shape[1])}
+    varying, for_each_strip = {"rows", "top"}, []
+    for model in models:
+        if varying.intersection(_inputs(model)):
+            varying.update(each.name for each in model.session.get_outputs())
+            for_each_strip.append(model)
+        else:
+            values |= _run(model, values, scene)
+
+    def strip(rows: slice) -> list[Pixels]:
+        own = values | {"rows": photo[rows], "top": _scalar(rows.start)}
+        for model in for_each_strip:
+            own |= _run(model, own, scene)
+        return [_result(own, "edited")]
+
+    return in_strips(photo, strip)
+
+
+def _run(model: OnnxModel, values: Values, scene: Scene) -> Values:
+    def value(name: str) -> NDArray[Any]:
+        if name in values:
+            return values[name]
+        if name == "image" or name in MAPS:
+            return scene.image if name == "image" else scene.map(name)
+        offered = ", ".join(dict.fromkeys(["image", *MAPS, *values]))
+        raise ModelError(f"{model.path} reads {name!r}, which nothing gives; there are {offered}")
+
+    return model.outputs(**{name: value(name) for name in _inputs(model)})
+
+
+def _result(values: Values, name: str) -> Pixels:
+    if name not in values:
+        raise ModelError(f"none of the seed's models has an output named {name!r}")
+    return values[name]
+
+
+def _scalar(value: float) -> NDArray[np.float32]:
+    return np.array(value, np.float32)

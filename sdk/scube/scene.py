@@ -1,0 +1,148 @@
+"""What is known of one photo. Each part is worked out once, when it is first needed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scube.images.photo import Frame, Photo
+from scube.interfaces import Map, Pixels
+from scube.render.compositing import resize_map
+from scube.render.outline import outline
+from scube.runtime.sessions import Runtime
+
+if TYPE_CHECKING:
+    from scube.plugins.plugin import Plugin
+
+MAPS = ("saliency", "subject", "faces", "skin", "text")
+
+Value = TypeVar("Value")
+
+
+class Picture:
+    """Pixels that don't change, with what models have made of them, so that each runs once."""
+
+    def __init__(self, image: Pixels) -> None:
+        self._image = image
+        self.known: dict[Hashable, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"known": {}}
+
+    @property
+    def image(self) -> Pixels:
+        return self._image
+
+    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """`compute()`, remembered under `key` for as long as this picture lives."""
+        if key not in self.known:
+            self.known[key] = compute()
+        return self.known[key]
+
+
+@dataclass(frozen=True)
+class Analysers:
+    """The plugins that fill in a Scene, and where they run."""
+
+    saliency: "Plugin"
+    detectors: tuple["Plugin", ...]
+    """Each map comes from the first one that finds it."""
+    runtime: Runtime
+
+
+class Scene(Picture):
+    """What `Pipeline.analyse` returns. Its maps are read-only, and have the size of `image`.
+
+    Pass it to a Pipeline in place of the photo, and the calls share one analysis.
+    """
+
+    def __init__(self, photo: Photo, analysers: Analysers) -> None:
+        self.photo, self.analysers, self.known = photo, analysers, {}
+
+    @classmethod
+    def of(cls, image: Pixels) -> "Scene":
+        """The Scene of exactly these pixels, whatever their size, by the built-in models."""
+        from scube.pipeline import default_analysers
+
+        return cls(Photo((Frame(image.copy()),)), default_analysers()).at_full_size()
+
+    @property
+    def frame(self) -> Frame:
+        return self.photo.frames[0]
+
+    @property
+    def image(self) -> Pixels:
+        """The proxy: the working copy of about 384² pixels that plugins see."""
+        with self.analysers.runtime.active():
+            return self.frame.proxy
+
+    @property
+    def saliency(self) -> Map:
+        """Where people look."""
+        return self.map("saliency")
+
+    @property
+    def subject(self) -> Map:
+        """What people look at, outlined along the photo's edges."""
+        return self.map("subject")
+
+    @property
+    def faces(self) -> Map:
+        return self.map("faces")
+
+    @property
+    def skin(self) -> Map:
+        return self.map("skin")
+
+    @property
+    def text(self) -> Map:
+        return self.map("text")
+
+    def map(self, name: str) -> Map:
+        """One of `MAPS`."""
+        with self.analysers.runtime.active():
+            values = self.once(name, lambda: self._draw(name))
+        values.flags.writeable = False
+        return values
+
+    def at_full_size(self) -> "Scene":
+        """The same analysis, enlarged, with the whole photo as its `image`."""
+        return _FullSizeScene(self)
+
+    def of_frames(self, *frames: Frame) -> "Scene":
+        """The Scene of another page or of a crop, by the same models."""
+        return Scene(replace(self.photo, frames=frames, encoded=None), self.analysers)
+
+    def _draw(self, name: str) -> Map:
+        if name not in ("saliency", "subject"):
+            found = (self._found(each) for each in self.analysers.detectors)
+            return resize_map(next(each[name] for each in found if name in each), self.image.shape)
+        rough = self._found(self.analysers.saliency)
+        if name == "saliency":
+            return resize_map(rough["saliency"], self.image.shape)
+        return outline(self.image, rough.get("subject", rough["saliency"]))
+
+    def _found(self, plugin: "Plugin") -> dict[str, Map]:
+        return self.once(plugin, lambda: plugin.maps(self.image))
+
+    def _repr_png_(self) -> bytes:
+        from scube.render import notebook
+
+        return notebook.as_png(notebook.scene_tiles(self))
+
+    def _repr_html_(self) -> str:
+        from scube.render import notebook
+
+        return notebook.as_html(notebook.scene_tiles(self))
+
+
+class _FullSizeScene(Scene):
+    def __init__(self, small: Scene) -> None:
+        super().__init__(small.photo, small.analysers)
+        self._small = small
+
+    @property
+    def image(self) -> Pixels:
+        return self.frame.visible
+
+    def _draw(self, name: str) -> Map:
+        return resize_map(self._small.map(name), self.image.shape)
