@@ -11,7 +11,6 @@ from scube.render.compositing import SIZE_MULTIPLE
 from scube_export.onnx_files import parse_graph, stamped
 from scube_plugins.stylizers.foreign import Layout, OnnxStylizer
 from scube_plugins.stylizers.lut import LutStylizer
-from scube_plugins.stylizers.network import NetworkStylizer
 
 _LUT = """
 lut (uint8[H,W,3] image, float[B,G,R,3] table) => (uint8[H,W,3] styled)
@@ -85,9 +84,6 @@ class SeedGraphs:
 
 def seed_graphs(seed: scube.Seed, stylizer: object) -> SeedGraphs | None:
     """None when the seed needs Python code."""
-    if isinstance(stylizer, NetworkStylizer):
-        models = [model.path.read_bytes() for model in stylizer.models(seed)]
-        return SeedGraphs(models, {"style": stylizer.style(seed)})
     if isinstance(stylizer, LutStylizer):
         lut = stamped(parse_graph(_LUT), {"kind": "pixels"})
         return SeedGraphs([lut], {"table": seed.array("table")})

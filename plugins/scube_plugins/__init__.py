@@ -6,8 +6,7 @@ from importlib import import_module
 from typing import Any
 
 import scube
-from scube.errors import require
-from scube.plugins.hooks import Register
+from scube import Register, require
 from scube_plugins.locations import MODELS
 
 
@@ -30,11 +29,12 @@ def register_scorers(register: Register) -> None:
 
 @scube.hookimpl
 def register_stylizers(register: Register) -> None:
-    register("painter", _lazy("stylizers.painter", "PainterStylizer"))
     register("grade", _lazy("stylizers.grade", "GradeStylizer"))
     register("lut", _lazy("stylizers.lut", "LutStylizer"))
     register("onnx", _lazy("stylizers.foreign", "OnnxStylizer"))
     register("function", _lazy("stylizers.function", "FunctionStylizer"))
+    # Last, as it accepts any file that the others don't make a seed from.
+    register("painter", _lazy("stylizers.painter", "PainterStylizer"))
 
 
 @scube.hookimpl
@@ -49,6 +49,11 @@ def register_saliency_models(register: Register) -> None:
     register("learned", lambda: scube.OnnxSaliency(MODELS / "saliency.onnx"))
     register("itti", _lazy("attention.itti", "IttiSaliency", "attention"))
     register("cross-layer", _lazy("attention.cross_layer", "CrossLayerSaliency", "attention"))
+
+
+@scube.hookimpl
+def register_detectors(register: Register) -> None:
+    register("learned", lambda: scube.OnnxDetector(MODELS / "detector.onnx"))
 
 
 @scube.hookimpl

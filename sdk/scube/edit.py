@@ -13,7 +13,7 @@ EDIT_FORMAT = 1
 
 @dataclass(frozen=True, init=False)
 class Edit:
-    """`Pipeline.apply` turns a photo and an Edit into a picture. Boxes are in the photo's pixels."""
+    """`Pipeline.apply` turns a photo and an Edit into a picture. Boxes are in its pixels."""
 
     seed: str | None
     """A seed's name, or None for no change of look."""
@@ -77,7 +77,9 @@ class Edit:
         photo = "the photo is {}×{}".format(*size)
         for each in self.protect:
             if isinstance(each, Mask) and each.size != size:
-                raise InputError("the mask is {}×{} but {}; they must match".format(*each.size, photo))
+                raise InputError(
+                    "the mask is {}×{} but {}; they must match".format(*each.size, photo)
+                )
             if isinstance(each, Box) and each.within(Box(0, 0, *size), size).is_empty:
                 raise InputError(f"the protected box {tuple(each)} lies outside: {photo}")
         if self.crop and self.crop.within(Box(0, 0, *size), size) != self.crop:

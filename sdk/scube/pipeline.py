@@ -6,14 +6,13 @@ import inspect
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, overload
 
 from PIL import Image
 
 from scube import __version__
 from scube.edit import Edit, check_number
-from scube.errors import InputError, UnknownNameError, unknown_name
+from scube.errors import UnknownNameError, unknown_name
 from scube.explain import Explanation
 from scube.images.photo import Frame, Photo
 from scube.images.read import ImageSource, read_frame, read_image
@@ -36,10 +35,12 @@ from scube.render.compositing import resize_map
 from scube.render.masks import draw_mask
 from scube.render.regions import Box, Protect
 from scube.result import Ranked, Result
-from scube.runtime.sessions import Runtime
+from scube.runtime.devices import Runtime, active_runtime
 from scube.scene import Analysers, Scene
 from scube.search.choice import Choice, Plan, choose
+from scube.search.crop import Aspect, choose_crop, parse_aspect
 from scube.search.objective import Objective
+from scube.search.settings import Settings
 from scube.search.taste import Taste
 from scube.search.trials import DEFAULT_MIN_FIDELITY, DEFAULT_TOP, Search, Trial
 from scube.seeds.parameters import completed
@@ -48,7 +49,6 @@ from scube.seeds.seed import Seed
 Source = ImageSource | Scene
 Sources = list[Any] | tuple[Any, ...]
 """Several images. An array or tensor with four axes is taken for several too."""
-Aspect = str | float | tuple[int, int]
 
 
 class Pipeline:
@@ -83,7 +83,9 @@ class Pipeline:
             scorers = [self._judge, *(each for each, _ in self.objective.terms)]
             self.selector = choose_plugin("selector", selector, registry, scorers)
             self.fidelity_model = choose_plugin("fidelity", fidelity, registry, scorers)
-            self.analysers = _analysers(saliency, detector, registry, self.runtime)
+            self.saliency_model = choose_plugin("saliency", saliency, registry)
+            found = (choose_plugin("detector", each, registry) for each in (detector, None))
+            self.detectors = tuple(dict.fromkeys(found))
 
         self._stylizer = None if stylizer is None else choose_plugin("stylizer", stylizer, registry)
         if seeds is None:
@@ -120,8 +122,8 @@ class Pipeline:
     def identity(self) -> str | None:
         """Changes with anything that changes its results. None if a part declares no identity."""
         plugins = [scorer for scorer, _ in self.objective.terms]
-        plugins += [self._judge, self.selector, self.fidelity_model, self.analysers.saliency]
-        plugins += [*self.analysers.detectors, *self.stylizers.values()]
+        plugins += [self._judge, self.selector, self.fidelity_model, self.saliency_model]
+        plugins += [*self.detectors, *self.stylizers.values()]
         with self.runtime.active():
             parts = [each.declared_identity for each in plugins]
         parts += [seed.identity for seed in self.seeds]
@@ -132,8 +134,7 @@ class Pipeline:
     def with_threads(self, threads: int) -> "Pipeline":
         """The same plugins on another number of threads."""
         twin = copy.copy(self)
-        twin._registry, twin.runtime = self._registry, Runtime.choose(self.device, threads)
-        twin.analysers = replace(self.analysers, runtime=twin.runtime)
+        twin._registry, twin.runtime = self._registry, replace(self.runtime, threads=threads)
         return twin
 
     def seed(self, name: str) -> Seed:
@@ -148,9 +149,10 @@ class Pipeline:
 
     def analyse(self, image: Source) -> Scene:
         """The photo's Scene. Nothing is computed until it is used."""
-        if isinstance(image, Scene) and image.analysers == self.analysers:
+        analysers = Analysers(self.saliency_model, self.detectors, self.runtime)
+        if isinstance(image, Scene) and image.analysers == analysers:
             return image
-        return Scene(image.photo if isinstance(image, Scene) else read_image(image), self.analysers)
+        return Scene(image.photo if isinstance(image, Scene) else read_image(image), analysers)
 
     @overload
     def score(self, image: Sources) -> list[float]: ...
@@ -185,22 +187,14 @@ class Pipeline:
         return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)
 
     def trials(
-        self,
-        image: Source,
-        seeds: Sequence[Seed] | None = None,
-        *,
-        min_fidelity: float = DEFAULT_MIN_FIDELITY,
-        keep_colours: bool = False,
-        protect: Protect = None,
-        taste: bool | None = None,
+        self, image: Source, seeds: Sequence[Seed] | None = None, **settings: Any
     ) -> list[Trial]:
-        """Try each seed in full, and return its best figures: a row of the gap table."""
-        check_settings(min_fidelity=min_fidelity, taste=taste)
-        edit = Edit(keep_colours=keep_colours, protect=protect)
+        """Try each seed in full under `enhance`'s settings, and return its best figures."""
+        chosen = Settings.of(**settings)
         seeds = self.seeds if seeds is None else [self._assigned(seed) for seed in seeds]
-        scene = self.analyse(image) if edit.protect else self._glance(image)
+        scene = self.analyse(image) if chosen.protect else self._glance(image)
         with self.runtime.active():
-            search = self._search(scene, edit, seeds, min_fidelity, taste)
+            search = self._search(scene, seeds, chosen)
             return [replace(trial, draft=None) for trial in search.trials(seeds)]
 
     @overload
@@ -208,17 +202,8 @@ class Pipeline:
     @overload
     def enhance(self, image: Source, **settings: Any) -> Result: ...
     def enhance(
-        self, image: Any, *, aspect: Aspect | None = None, **settings: Any
-    ) -> Result | list[Result]:
-        """The best edit, or the photo as it is if none gains. The settings are `reframe`'s."""
-        if _is_several(image):
-            return [self.reframe(each, [aspect], **settings)[0] for each in image]
-        return self.reframe(image, [aspect], **settings)[0]
-
-    def reframe(
         self,
-        image: Source,
-        aspects: Sequence[Aspect | None],
+        image: Any,
         *,
         top: int = DEFAULT_TOP,
         min_fidelity: float = DEFAULT_MIN_FIDELITY,
@@ -226,39 +211,30 @@ class Pipeline:
         keep_colours: bool = False,
         protect: Protect = None,
         taste: bool | None = None,
-    ) -> list[Result]:
-        """`enhance` for each aspect ratio, all with the seed that suits the first. None is uncut.
+        aspect: Aspect | None = None,
+    ) -> Result | list[Result]:
+        """Try the `top` ranked seeds, and return the best edit, or the photo if none gains.
 
         No result falls under `min_fidelity` or `min_gain`, which replaces the scorer's own margin.
         `protect` is "subject", "faces", "text", a box, a mask, or a list of these. `taste` holds
-        every seed (True) or none (False) to its predicted appeal.
+        every seed (True) or none (False) to its predicted appeal. `aspect`, such as "4:5", crops.
         """
-        check_settings(top=top, min_fidelity=min_fidelity, min_gain=min_gain, taste=taste)
-        scene, edit = self.analyse(image), Edit(keep_colours=keep_colours, protect=protect)
-        results: list[Result] = []
-        with self.runtime.active():
-            for aspect in [aspects] if isinstance(aspects, str) else aspects:
-                box, cut = (None, ()) if aspect is None else self.crop(scene, aspect, edit.protect)
-                cropped = replace(edit, crop=box)
-                search = self._search(scene, cropped, self.seeds, min_fidelity, taste)
-                if not results:
-                    choice = choose(search, self._plan(search, top), min_gain)
-                elif results[0].seed is None:
-                    choice = Choice(reason=results[0].reason)
-                else:
-                    same_seed = Plan([self.seed(results[0].seed)], {}, top)
-                    choice = choose(search, same_seed, -1 if min_gain is None else min_gain)
-                others = (_result(scene, search, each, cut=cut) for each in choice.alternatives)
-                details = {"reason": choice.reason, "cut": cut, "alternatives": tuple(others)}
-                results.append(_result(scene, search, choice.winner, choice.frame, **details))
-        return results
+        settings = Settings(top, min_fidelity, min_gain, keep_colours, protect, taste)
+        if _is_several(image):
+            return [self._enhance(each, [aspect], settings)[0] for each in image]
+        return self._enhance(image, [aspect], settings)[0]
+
+    def reframe(
+        self, image: Source, aspects: Sequence[Aspect | None], **settings: Any
+    ) -> list[Result]:
+        """`enhance` for each aspect ratio, all with the seed that suits the first."""
+        aspects = [aspects] if isinstance(aspects, str) else aspects
+        return self._enhance(image, aspects, Settings.of(**settings))
 
     def crop(
         self, image: Source, aspect: Aspect, protect: Protect = None
     ) -> tuple[Box, tuple[str, ...]]:
         """The box that `enhance` takes for this aspect ratio, and what it can't keep whole."""
-        from scube.search.crop import choose_crop, parse_aspect
-
         scene, edit = self.analyse(image), Edit(protect=protect)
         size = scene.photo.size
         edit.check_fits(size)
@@ -358,11 +334,35 @@ class Pipeline:
         canvas = Canvas.of(scene, edit, self._stylizers_for([seed] if seed else []))
         return Rendering(canvas, seed, edit.strength)
 
+    def _enhance(
+        self, image: Source, aspects: Sequence[Aspect | None], settings: Settings
+    ) -> list[Result]:
+        scene, min_gain = self.analyse(image), settings.min_gain
+        results: list[Result] = []
+        with self.runtime.active():
+            for aspect in aspects:
+                box, cut = (
+                    (None, ()) if aspect is None else self.crop(scene, aspect, settings.protect)
+                )
+                search = self._search(scene, self.seeds, settings, box)
+                if not results:
+                    choice = choose(search, self._plan(search.canvas.scene, settings), min_gain)
+                elif results[0].seed is None:
+                    choice = Choice(reason=results[0].reason)
+                else:
+                    same_seed = Plan([self.seed(results[0].seed)], {}, settings.top)
+                    choice = choose(search, same_seed, -1 if min_gain is None else min_gain)
+                others = (_result(scene, search, each, cut=cut) for each in choice.alternatives)
+                details = {"reason": choice.reason, "cut": cut, "alternatives": tuple(others)}
+                results.append(_result(scene, search, choice.winner, choice.frame, **details))
+        return results
+
     def _search(
-        self, scene: Scene, edit: Edit, seeds: Iterable[Seed], floor: float, taste: bool | None
+        self, scene: Scene, seeds: Iterable[Seed], settings: Settings, crop: Box | None = None
     ) -> Search:
-        canvas = Canvas.of(scene, edit, self._stylizers_for(seeds))
-        return Search(canvas, self.objective, self.fidelity_model, floor, self.taste(taste))
+        canvas = Canvas.of(scene, replace(settings.edit, crop=crop), self._stylizers_for(seeds))
+        taste = self.taste(settings.taste)
+        return Search(canvas, self.objective, self.fidelity_model, settings.min_fidelity, taste)
 
     def taste(self, asked: bool | None = None) -> Taste | None:
         """Unless asked, taste governs only built-in seeds under the built-in scorer."""
@@ -376,14 +376,15 @@ class Pipeline:
     def _forecast(self, scene: Scene) -> dict[str, Forecast]:
         return self.selector.forecast(scene, self.seeds) if self.selector_applies else {}
 
-    def _plan(self, search: Search, top: int) -> Plan:
-        edit, selector = search.canvas.edit, self.selector.instance
-        is_usual = not (edit.keep_colours or edit.protect) and search.floor == DEFAULT_MIN_FIDELITY
+    def _plan(self, scene: Scene, settings: Settings) -> Plan:
+        selector = self.selector.instance
         # A scorer that goes by its name alone may have changed since the selector was fitted.
         is_current = self.objective.is_identified or not hasattr(selector, "objective")
-        forecasts = self._forecast(search.canvas.scene)
-        exhaustive = getattr(selector, "exhaustive", False)
-        return Plan(self.seeds, forecasts, top, is_usual and is_current, exhaustive)
+        trusted, exhaustive = (
+            settings.are_usual and is_current,
+            getattr(selector, "exhaustive", False),
+        )
+        return Plan(self.seeds, self._forecast(scene), settings.top, trusted, exhaustive)
 
 
 def _result(
@@ -399,29 +400,16 @@ def _result(
     return Result(edit, before, *figures, familiar, scene.photo, rendering, **details)
 
 
-def _analysers(saliency: Any, detector: Any, registry: Registry, runtime: Runtime) -> Analysers:
-    detectors = dict.fromkeys(choose_plugin("detector", d, registry) for d in (detector, None))
-    return Analysers(choose_plugin("saliency", saliency, registry), tuple(detectors), runtime)
-
-
 def default_analysers() -> Analysers:
-    return _analysers(None, None, default_registry(), Runtime())
+    """The built-in models, on the device of whichever Pipeline is calling."""
+    saliency, detector = (
+        choose_plugin(k, None, default_registry()) for k in ("saliency", "detector")
+    )
+    return Analysers(saliency, (detector,), active_runtime())
 
 
 def _is_several(image: Any) -> bool:
     return isinstance(image, list | tuple) or getattr(image, "ndim", 0) == 4
-
-
-def check_settings(**settings: Any) -> None:
-    """Refuse values out of range before any work starts."""
-    check_number("min_fidelity", settings.get("min_fidelity", 0))
-    if settings.get("min_gain") is not None:
-        check_number("min_gain", settings["min_gain"], -1)
-    if settings.get("taste") not in (None, True, False):
-        raise InputError(f"taste must be True, False or None, not {settings['taste']!r}")
-    top = settings.get("top", 1)
-    if not isinstance(top, Integral) or int(top) < 1:
-        raise InputError(f"top must be a whole number from 1 up, not {top!r}")
 
 
 @overload

@@ -8,7 +8,7 @@ from scube.images.photo import Frame, Photo
 from scube.interfaces import Map, Pixels
 from scube.render.compositing import resize_map
 from scube.render.outline import outline
-from scube.runtime.sessions import Runtime
+from scube.runtime.devices import Runtime
 
 if TYPE_CHECKING:
     from scube.plugins.plugin import Plugin

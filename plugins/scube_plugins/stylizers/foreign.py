@@ -44,10 +44,15 @@ class OnnxStylizer:
         levels = np.clip((values - black) * (255 / (white - black)) + 0.5, 0, 255)
         return _resized(levels.astype(np.uint8), image.shape[:2])
 
-    def seed_parameters(self, path: Path) -> dict[str, Any]:
+    def accepts(self, source: Any) -> bool:
+        return isinstance(source, Path) and source.suffix.lower() == ".onnx"
+
+    def make_seed(self, path: Path, name: str) -> scube.Seed:
         model = scube.load_model(path)
         layout = _with_ranges(model, _declared_layout(model))
-        return {"model": model.path, "layout": json.loads(json.dumps(asdict(layout)))}
+        return scube.Seed(
+            name, "onnx", {"model": model.path, "layout": json.loads(json.dumps(asdict(layout)))}
+        )
 
 
 def _resized(pixels: scube.Pixels, size: tuple[int, ...]) -> scube.Pixels:

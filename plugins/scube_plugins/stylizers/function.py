@@ -4,6 +4,7 @@ import scube
 
 
 class FunctionStylizer:
+    identity = "function"
     full_size = True
 
     def stylize(self, image: scube.Pixels, seed: scube.Seed) -> scube.Pixels:

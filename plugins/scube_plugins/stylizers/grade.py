@@ -1,11 +1,11 @@
 """The photographic seeds: tone, colour and local contrast, with no strokes."""
 
+from typing import ClassVar
+
 import numpy as np
-from numpy.typing import NDArray
 
 import scube
 from scube_plugins.locations import MODELS
-from scube_plugins.stylizers.network import NetworkStylizer
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 _NEUTRAL = (0, 0, 0)
@@ -17,22 +17,25 @@ _SHADOWS = np.array([6.75, -13.5, 6.75, 0])
 _HIGHLIGHTS = np.array([-6.75, 6.75, 0, 0])
 
 
-class GradeStylizer(NetworkStylizer):
-    """Parameters: `saturation`, `contrast`, `sharpening`, `clarity`, `vignette`, and the RGB
-    lifts `shadows` and `highlights`.
-    """
+class GradeStylizer(scube.GraphStylizer):
+    identity = "grade 1"
+    parameters: ClassVar = {
+        "saturation": scube.Parameter(1, -10, 10),
+        **dict.fromkeys(
+            ("contrast", "sharpening", "clarity", "vignette"), scube.Parameter(0, -10, 10)
+        ),
+        **dict.fromkeys(("shadows", "highlights"), scube.Parameter(_NEUTRAL, -1, 1)),
+    }
 
-    def models(self, seed: scube.Seed) -> list[scube.OnnxModel]:
-        return [scube.load_model(MODELS / "grade.onnx")]
-
-    def style(self, seed: scube.Seed) -> NDArray[np.float32]:
-        setting = seed.parameters.get
-        saturation = setting("saturation", 1)
+    def graphs(self, seed: scube.Seed) -> scube.Graphs:
+        setting = seed.parameters
+        saturation = setting["saturation"]
         mixing = saturation * np.eye(3) + (1 - saturation) * _LUMA
         curves = (
-            (_IDENTITY + setting("contrast", 0) * _S_CURVE)[:, None]
-            + np.outer(_SHADOWS, setting("shadows", _NEUTRAL))
-            + np.outer(_HIGHLIGHTS, setting("highlights", _NEUTRAL))
+            (_IDENTITY + setting["contrast"] * _S_CURVE)[:, None]
+            + np.outer(_SHADOWS, setting["shadows"])
+            + np.outer(_HIGHLIGHTS, setting["highlights"])
         )
-        amounts = [setting(name, 0) for name in ("sharpening", "clarity", "vignette")]
-        return np.concatenate([mixing.ravel(), curves.ravel(), amounts]).astype(np.float32)
+        amounts = [setting[name] for name in ("sharpening", "clarity", "vignette")]
+        style = np.concatenate([mixing.ravel(), curves.ravel(), amounts])
+        return scube.Graphs([MODELS / "grade.onnx"], {"style": style})

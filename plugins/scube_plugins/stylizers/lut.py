@@ -22,7 +22,10 @@ class LutStylizer:
         table = seed.array("table")
         return np.asarray(Image.fromarray(image).filter(ImageFilter.Color3DLUT(len(table), table)))
 
-    def seed_parameters(self, source: Path | IO[bytes]) -> dict[str, bytes]:
+    def accepts(self, source: Path | IO[bytes]) -> bool:
+        return str(getattr(source, "name", "")).lower().endswith(".cube")
+
+    def make_seed(self, source: Path | IO[bytes], name: str) -> scube.Seed:
         from pillow_lut import load_cube_file
 
         cube, content = (
@@ -48,7 +51,7 @@ class LutStylizer:
             ) from error
         if not np.isfinite(table).all():
             raise scube.InputError(f"{cube}: the table holds NaN")
-        return {"table": npy_bytes(table.clip(0, 1))}
+        return scube.Seed(name, "lut", {"table": npy_bytes(table.clip(0, 1))})
 
 
 def _is_default_range(line: str) -> bool:

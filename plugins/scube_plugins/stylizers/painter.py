@@ -7,33 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-from scube.seeds.seed import npy_bytes
 from scube_plugins.locations import MODELS
-from scube_plugins.stylizers.network import NetworkStylizer
 
 _LARGEST = 1024
 
 
-class PainterStylizer(NetworkStylizer):
+class PainterStylizer(scube.GraphStylizer):
     """A seed has a `style`, and its own `model` and `survey`, so it outlives any release's."""
 
-    def models(self, seed: scube.Seed) -> list[scube.OnnxModel]:
-        model = scube.load_model(seed.file("model")).expect("stylizer")
-        if "survey" not in seed.parameters:
-            return [model]
-        return [scube.load_model(seed.file("survey")).expect("survey"), model]
+    identity = "painter 1"
+    parameters = dict.fromkeys(("survey", "model", "style"), scube.Parameter())
 
-    def style(self, seed: scube.Seed) -> NDArray[np.float32]:
-        return seed.array("style")
+    def graphs(self, seed: scube.Seed) -> scube.Graphs:
+        models = [seed.file("survey")] if "survey" in seed.parameters else []
+        return scube.Graphs([*models, seed.file("model")], {"style": seed.array("style")})
 
-    def seed_parameters(self, painting: Path | IO[bytes]) -> dict[str, Path | bytes]:
+    def accepts(self, source: Path | IO[bytes]) -> bool:
+        return True
+
+    def make_seed(self, source: Path | IO[bytes], name: str) -> scube.Seed:
         """An instant seed: the painting's palette and strokes, with the average trained layers."""
         from scube_plugins.stylizers.strokes import painting_vector
 
         built_in = scube.load_pack(MODELS / "painting")[0]
-        layers = self.models(built_in)[-1].metadata["average_layers"]
-        style = np.concatenate([painting_vector(read_painting(painting)), layers])
-        return {**built_in.parameters, **style_file(style)}
+        layers = scube.load_model(built_in.file("model")).metadata["average_layers"]
+        style = np.concatenate([painting_vector(read_painting(source)), layers])
+        return scube.Seed(name, "painter", {**built_in.parameters, **style_file(style)})
 
 
 def read_painting(source: Path | IO[bytes]) -> scube.Pixels:
@@ -48,4 +47,4 @@ def read_painting(source: Path | IO[bytes]) -> scube.Pixels:
 
 
 def style_file(style: NDArray[np.floating]) -> dict[str, Path | bytes]:
-    return {"style": npy_bytes(style.astype(np.float16))}
+    return {"style": scube.npy_bytes(style.astype(np.float16))}

@@ -1,6 +1,5 @@
 """Scores and enhances files and trees."""
 
-import inspect
 import os
 import re
 from collections import Counter
@@ -20,13 +19,13 @@ from scube.batch.parallel import run_jobs
 from scube.batch.records import Batch, Record, failure
 from scube.batch.tasks import Paths, Task, as_entries, find_tasks, is_folder, is_path
 from scube.batch.tasks import read_file as read_file
-from scube.errors import OutputError, ScubeError, unknown_name
+from scube.errors import OutputError, ScubeError
 from scube.images.formats import SUFFIXES
 from scube.images.write import encode_image, format_for, would_lose
-from scube.pipeline import Pipeline, check_settings
-from scube.render.masks import _read_mask
+from scube.pipeline import Pipeline
 from scube.result import Result
 from scube.search.crop import Aspect, parse_aspect
+from scube.search.settings import Settings
 
 FIGURES = ("seed", "strength", "score_before", "score_after", "fidelity")
 
@@ -196,16 +195,7 @@ def _by_ending(aspects: list[Aspect]) -> dict[str, Aspect]:
 
 def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
     """All settings, checked. A mask is read once, so that every photo gets the same one."""
-    parameters = inspect.signature(Pipeline.enhance).parameters.values()
-    defaults = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
-    defaults.pop("aspect", None)
-    for name in settings.keys() - defaults.keys():
-        raise unknown_name("setting", name, defaults)
-    check_settings(**settings)
-    fixed = defaults | dict(settings)
-    if fixed["protect"] is not None and not str(fixed["protect"]).isalpha():
-        fixed["protect"] = _read_mask(fixed["protect"]).copy()
-    return fixed
+    return vars(Settings.of(**settings))
 
 
 def _described(value: Any) -> Any:

@@ -6,8 +6,8 @@ import sys
 import typer
 
 from scube import __version__
-from scube.cli import catalogue, evaluation, models, photos
-from scube.cli.output import fail
+from scube.cli import catalogue, evaluation, models, photos, study
+from scube.cli.output import fail, tolerate_any_code_page
 from scube.errors import ScubeError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app.add_typer(models.train, name="train")
 app.add_typer(models.fit, name="fit")
 app.add_typer(models.export, name="export")
 app.add_typer(evaluation.app, name="evaluate")
+app.add_typer(study.app, name="study")
 
 
 def _print_version(asked: bool) -> None:
@@ -44,6 +45,7 @@ def _options(
 
 
 def main() -> None:
+    tolerate_any_code_page()
     try:
         app(prog_name="scube")
     except (ScubeError, OSError) as error:

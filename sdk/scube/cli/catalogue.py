@@ -54,6 +54,9 @@ def add(
     ],
     pack: Annotated[Path, Option(help="The seed pack; it is made if need be.")] = Path("my-seeds"),
     name: Annotated[str | None, Option(help="[default: from the file's name]")] = None,
+    stylizer: Annotated[
+        str | None, Option(metavar="NAME", help="The stylizer that makes the seed.")
+    ] = None,
     artist: Annotated[str | None, Option(help="For the credit.")] = None,
     title: Annotated[str | None, Option(help="For the credit.")] = None,
     tags: Annotated[list[str] | None, Option("--tag", help="A word to select it by.")] = None,
@@ -69,7 +72,13 @@ def add(
     photos = refine and require("scube_training.datasets", "train").find_photos([refine])
     credit = given(artist=artist, title=title)
     seed = scube.add_seed(
-        pack, source, name=name, tags=tags or (), credit=credit, overwrite=overwrite
+        pack,
+        source,
+        name=name,
+        stylizer=stylizer,
+        tags=tags or (),
+        credit=credit,
+        overwrite=overwrite,
     )
     if refiner:
         refiner.refine_seed(pack, seed.name, source, photos)

@@ -45,15 +45,28 @@ Seeds = Annotated[
         "`default` is the built-in seeds.",
     ),
 ]
-Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the models run.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda|PROVIDER", help="Where the models run.")]
 Threads = Annotated[int | None, Option(help="Cores to use.  [default: all]")]
 
 KeepColours = Annotated[
     bool, Option("--keep-colours", "--keep-colors", help="Change only light and strokes.")
 ]
 Protect = Annotated[
-    str | None,
-    Option(metavar="subject|MASK", help="Spare what people look at, or a mask's white parts."),
+    list[str] | None,
+    Option(
+        metavar="WHAT",
+        help="Spare the subject, faces, skin or text, a box as LEFT,TOP,RIGHT,BOTTOM in pixels, "
+        "or the white parts of a mask's file. It can be repeated.",
+    ),
+]
+Taste = Annotated[
+    bool | None,
+    Option(
+        "--taste/--no-taste",
+        help="Prefer edits that are predicted to look good.  "
+        "[default: for built-in seeds under the built-in scorer]",
+        show_default=False,
+    ),
 ]
 KeepPrivate = Annotated[bool, Option("--keep-private", help="Keep GPS and serial numbers.")]
 MinFidelity = Annotated[

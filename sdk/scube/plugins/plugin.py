@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -98,6 +98,10 @@ class Plugin:
         gains = self._finite([each.gain for each in found], (len(names),)).tolist()
         self._shares([(each.strength or 0, each.passes) for each in found], None)
         return {n: f._replace(gain=g) for n, f, g in zip(names, found, gains, strict=True)}
+
+    def map(self, image: Pixels) -> Map:
+        """A saliency model's map, at its own resolution."""
+        return self.maps(image)["saliency"]
 
     def maps(self, image: Pixels) -> dict[str, Map]:
         """All that a saliency model or a detector finds, by name."""

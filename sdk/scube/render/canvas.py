@@ -149,7 +149,9 @@ def _by_strength(look: Painted | Callable[[float], Painted]) -> Callable[[float]
 
 def _cropped(photo: Photo, box: Box) -> list[Frame]:
     if len({frame.pixels.shape for frame in photo.frames}) > 1:
-        raise InputError("the pages differ in size, so one crop can't fit them; crop each by itself")
+        raise InputError(
+            "the pages differ in size, so one crop can't fit them; crop each by itself"
+        )
     return [
         replace(
             frame,

@@ -16,7 +16,7 @@ from scube.render.compositing import _in_strips as in_strips
 from scube.runtime.sessions import OnnxModel, load_model
 from scube.scene import MAPS, Scene
 from scube.seeds.parameters import completed
-from scube.seeds.seed import Seed, file_digest
+from scube.seeds.seed import Seed
 
 Model = OnnxModel | str | os.PathLike[str] | bytes
 Values = dict[str, NDArray[Any]]
@@ -75,13 +75,9 @@ def _loaded(model: Model) -> OnnxModel:
     return model if isinstance(model, OnnxModel) else load_model(model)
 
 
-def _inputs(model: OnnxModel) -> list[str]:
-    return [each.name for each in model.session.get_inputs()]
-
-
 def _look(graphs: Graphs, scene: Scene) -> Look:
     paint = partial(_paint, graphs, scene)
-    return paint if any("strength" in _inputs(each) for each in graphs.models) else paint(1)
+    return paint if any("strength" in each.inputs for each in graphs.models) else paint(1)
 
 
 def _paint(graphs: Graphs, scene: Scene, strength: float) -> Painted:
@@ -90,8 +86,8 @@ def _paint(graphs: Graphs, scene: Scene, strength: float) -> Painted:
     origins: dict[str, Hashable] = {n: n for n in ("image", *MAPS) if n not in values}
     for model in graphs.models:
         run = partial(_run, model, values, scene)
-        if all(name in origins for name in _inputs(model)):
-            origin = (file_digest(model.path), *(origins[name] for name in _inputs(model)))
+        if all(name in origins for name in model.inputs):
+            origin = (model.digest, *(origins[name] for name in model.inputs))
             outputs = scene.once(origin, run)
             origins |= dict.fromkeys(outputs, origin)
         else:
@@ -106,7 +102,7 @@ def _enlarge(models: Sequence[OnnxModel], values: Values, scene: Scene, photo: P
     values = values | {"height": _scalar(photo.shape[0]), "width": _scalar(photo.shape[1])}
     varying, for_each_strip = {"rows", "top"}, []
     for model in models:
-        if varying.intersection(_inputs(model)):
+        if varying.intersection(model.inputs):
             varying.update(each.name for each in model.session.get_outputs())
             for_each_strip.append(model)
         else:
@@ -130,7 +126,7 @@ def _run(model: OnnxModel, values: Values, scene: Scene) -> Values:
         offered = ", ".join(dict.fromkeys(["image", *MAPS, *values]))
         raise ModelError(f"{model.path} reads {name!r}, which nothing gives; there are {offered}")
 
-    return model.outputs(**{name: value(name) for name in _inputs(model)})
+    return model.outputs(**{name: value(name) for name in model.inputs})
 
 
 def _result(values: Values, name: str) -> Pixels:

@@ -33,5 +33,3 @@ def _snap_to_edges(mask: NDArray[np.float32], proxy: Pixels) -> NDArray[np.float
     offset = mask_mean - (slopes * mean).sum(-1)
     terms = zip([*slopes.transpose(2, 0, 1), offset], [*colours, 1], strict=True)
     return np.sum([resize_map(t.astype(np.float32), mask.shape) * by for t, by in terms], axis=0)
-
-

@@ -1,11 +1,12 @@
 """The parts of a photo that an edit can spare: a map's name, a box, or a mask."""
 
 import base64
+import hashlib
 import math
 import re
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mask:
-    values: NDArray[np.uint8] = field(repr=False)
+    values: NDArray[np.uint8]
     """Height × width. 255 keeps the photo's pixel, 0 lets it be styled."""
 
     def __eq__(self, other: object) -> bool:
@@ -63,6 +64,10 @@ class Mask:
 
     def __hash__(self) -> int:
         return hash(self.size)
+
+    def __repr__(self) -> str:
+        digest = hashlib.sha256(self.values.tobytes()).hexdigest()[:16]
+        return "Mask({}×{}, {})".format(*self.size, digest)
 
     @property
     def size(self) -> Size:
@@ -140,9 +145,7 @@ def read_box(sides: Any) -> Box:
     except (TypeError, ValueError, OverflowError):
         box = None
     if box is None or box.is_empty or max(map(abs, box)) > MAX_PIXELS:
-        raise InputError(
-            f"a box is left, top, right, bottom, with right > left and bottom > top; got {sides!r:.80}"
-        )
+        raise InputError(f"a box is left, top, right, bottom, with an area; got {sides!r:.80}")
     if box.right <= 1 and box.bottom <= 1 and (left, top, right, bottom) != box:
         raise InputError(f"a box is in pixels, not in shares of the photo; got {sides!r}")
     return box

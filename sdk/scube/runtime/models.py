@@ -140,7 +140,7 @@ class OnnxSelector(_Head):
                 return self._features([scene])
             return scene.image[None] if name == "images" else scene.map(name)
 
-        inputs = {each.name: value(each.name) for each in self.model.session.get_inputs()}
+        inputs = {name: value(name) for name in self.model.inputs}
         rows = {name: each[0] for name, each in self.model.outputs(**inputs).items()}
         count = len(rows["gains"])
         strengths = rows["strengths"].clip(0, 1).tolist() if "strengths" in rows else [None] * count

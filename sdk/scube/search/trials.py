@@ -105,7 +105,9 @@ class Search:
                 if (strength := self._next_strength(trial, count)) != trial.strength:
                     pending[trial.seed] = strength
         return [
-            max(trials, key=lambda each: each.merit, default=Trial(seed, 0, self.before.score, 0, 1))
+            max(
+                trials, key=lambda each: each.merit, default=Trial(seed, 0, self.before.score, 0, 1)
+            )
             for seed, trials in passed.items()
         ]
 

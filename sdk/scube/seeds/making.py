@@ -8,10 +8,10 @@ from typing import IO
 from scube.errors import InputError, missing_file
 from scube.interfaces import Stylizer
 from scube.plugins.choosing import choose_plugin
-from scube.seeds.parameters import completed
 from scube.plugins.registry import default_registry
 from scube.seeds.names import slug
 from scube.seeds.packs import load_pack, write_seeds
+from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
 
 SeedSource = str | os.PathLike[str] | IO[bytes]

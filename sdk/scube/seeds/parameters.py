@@ -31,7 +31,9 @@ class Parameter:
         high = math.inf if self.high is None else self.high
         shape, given = np.shape(self.default), np.array(value, object)
         if given.shape == shape and all(
-            isinstance(each, int | float | np.number) and math.isfinite(each) and low <= each <= high
+            isinstance(each, int | float | np.number)
+            and math.isfinite(each)
+            and low <= each <= high
             for each in given.flat
         ):
             return None
