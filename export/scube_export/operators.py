@@ -17,8 +17,26 @@ def _lists(**values: list[int]) -> str:
     return "\n".join(f"{name} = Constant<value_ints={value}>()" for name, value in values.items())
 
 
-# Rounds levels to uint8, and saturates.
+# Planes takes a uint8 picture to 1×3×H×W levels, and Picture takes them back.
+# Pixels rounds levels to uint8, and saturates.
 _PIXELS = f"""
+Planes (picture) => (planes) {{
+    {_lists(first=[0])}
+    levels = Cast<to=1>(picture)
+    channels = Transpose<perm=[2,0,1]>(levels)
+    planes = Unsqueeze(channels, first)
+}}
+Picture (planes) => (picture) {{
+    {_lists(first=[0])}
+    channels = Squeeze(planes, first)
+    levels = Transpose<perm=[1,2,0]>(channels)
+    picture = scube.Pixels(levels)
+}}
+Mix (start, end, share) => (mixed) {{
+    change = Sub(end, start)
+    step = Mul(change, share)
+    mixed = Add(start, step)
+}}
 Pixels (levels) => (pixels) {{
     {_numbers(half=0.5, black=0, white=255)}
     raised = Add(levels, half)
@@ -28,23 +46,29 @@ Pixels (levels) => (pixels) {{
 """
 
 # Resizes axis 1 of N×L×M to `size` (int64[1]), with a triangular filter that widens as it shrinks.
+# SomeRows gives only `size` rows, from `top` on, of a result that has `height`.
 # Each block of 8 results is one small matrix product, so the cost is in step with the picture.
 _RESIZE_ROWS = f"""
 ResizeRows (lines, size) => (resized) {{
-    {_numbers(zero=0, half=0.5, one=1, block=8)}
+    {_numbers(top=0)}
+    height = scube.Number(size)
+    resized = scube.SomeRows(lines, height, top, size)
+}}
+SomeRows (lines, height, top, size) => (resized) {{
+    {_numbers(zero=0, one=1, block=8)}
     {_lists(start=[0], second=[1], last=[-1], in_blocks=[-1, 8, 1])}
     given = Shape<start=1, end=2>(lines)
     length = scube.Number(given)
     count = scube.Number(size)
-    scale = Div(length, count)
+    scale = Div(length, height)
     reach = Clip(scale, one)
 
     fraction = Div(count, block)
     blocks = Ceil(fraction)
     padded = Mul(blocks, block)
-    middles = Range(half, padded, one)
-    scaled = Mul(middles, scale)
-    positions = Sub(scaled, half)
+    end = Add(top, padded)
+    numbers = Range(top, end, one)
+    positions = scube.Positions(numbers, scale)
     centres = Reshape(positions, in_blocks)
 
     leading = Slice(centres, start, second, second)
@@ -75,6 +99,12 @@ JoinBlocks (blocks) => (lines) {{
     width = Shape<start=3>(blocks)
     shape = Concat<axis=0>(count, any, width)
     lines = Reshape(blocks, shape)
+}}
+Positions (numbers, scale) => (positions) {{
+    {_numbers(half=0.5)}
+    middles = Add(numbers, half)
+    scaled = Mul(middles, scale)
+    positions = Sub(scaled, half)
 }}
 Triangle (taps, centres, reach) => (shares) {{
     offsets = Sub(taps, centres)
@@ -122,6 +152,22 @@ Squash (pictures, size) => (planes) {{
 }}
 """
 
+# Enlarges a `band` of rows, 1×C×b×w, to `shape`, which is R×W×C. `weights` is R×b.
+_SPREAD = f"""
+Spread (band, weights, shape) => (levels) {{
+    {_lists(second=[1], third=[2], any=[-1], by_column=[0, 0, -1])}
+    columns = Transpose<perm=[0,3,1,2]>(band)
+    lines = Reshape(columns, by_column)
+    width = Slice(shape, second, third)
+    wide = scube.ResizeRows(lines, width)
+    depth = Shape<start=1>(weights)
+    by_row = Concat<axis=0>(any, depth)
+    sideways = Reshape(wide, by_row)
+    flat = Gemm<transB=1>(weights, sideways)
+    levels = Reshape(flat, shape)
+}}
+"""
+
 # The working size for `lengths`, a picture's height and width; both are float[2]. A picture that is
 # close to that size keeps its own, so a proxy is never resized again.
 _WORKING_SIZE = f"""
@@ -144,4 +190,57 @@ WorkingSize (lengths) => (working) {{
 }}
 """
 
-OPERATORS = _PIXELS + _RESIZE_ROWS + _RESIZE + _WORKING_SIZE
+# The statistics of a guided filter (He, Sun and Tang), in cells of `cell` (int64[1]) pixels.
+# `guide` is 1×3×H×W, and `target` has three planes or one.
+_MOMENTS = f"""
+Moments (guide, target, cell) => (mean_x, mean_y, variance, covariance) {{
+    {_lists(one=[1])}
+    given = Shape<start=2>(guide)
+    spare = Sub(cell, one)
+    padded = Add(given, spare)
+    cells = Div(padded, cell)
+    squares = Mul(guide, guide)
+    products = Mul(guide, target)
+    terms = Concat<axis=1>(guide, squares, products, target)
+    means = scube.Shrink(terms, cells)
+    mean_x, mean_xx, mean_xy, mean_y = Split<axis=1, num_outputs=4>(means)
+    square = Mul(mean_x, mean_x)
+    product = Mul(mean_x, mean_y)
+    variance = Sub(mean_xx, square)
+    covariance = Sub(mean_xy, product)
+}}
+"""
+
+# Solves a symmetric 3×3 system at each pixel, by Cramer's rule. Along axis 1, `diagonal` holds the
+# entries xx, yy and zz, and `others` holds xy, yz and zx.
+_SOLVE = f"""
+Solve (diagonal, others, known) => (solution) {{
+    {_lists(next=[1, 2, 0], previous=[2, 0, 1])}
+    d1 = Gather<axis=1>(diagonal, next)
+    d2 = Gather<axis=1>(diagonal, previous)
+    o1 = Gather<axis=1>(others, next)
+    o2 = Gather<axis=1>(others, previous)
+    minors = scube.Cross(d1, d2, o1, o1)
+    cofactors = scube.Cross(o1, o2, others, d2)
+    earlier = Gather<axis=1>(cofactors, previous)
+    determinant = scube.Dot(minors, diagonal, cofactors, others, earlier, o2)
+    k1 = Gather<axis=1>(known, next)
+    k2 = Gather<axis=1>(known, previous)
+    scaled = scube.Dot(minors, known, cofactors, k1, earlier, k2)
+    solution = Div(scaled, determinant)
+}}
+Cross (a, b, c, d) => (difference) {{
+    ab = Mul(a, b)
+    cd = Mul(c, d)
+    difference = Sub(ab, cd)
+}}
+Dot (a, b, c, d, e, f) => (sum) {{
+    ab = Mul(a, b)
+    cd = Mul(c, d)
+    ef = Mul(e, f)
+    part = Add(ab, cd)
+    sum = Add(part, ef)
+}}
+"""
+
+OPERATORS = _PIXELS + _RESIZE_ROWS + _RESIZE + _SPREAD + _WORKING_SIZE + _MOMENTS + _SOLVE

@@ -19,12 +19,10 @@ squash (uint8[N,H,W,3] images) => (float[N,3,{height},{width}] pixels)
 # Strokes are drawn at one area, so their size is relative to the picture.
 _TO_WORKING_SIZE = """
 to_working_size (uint8[H,W,3] image) => (float[1,3,H,W] original, float[1,3,h,w] photo)
-<int64[1] first = {0}, float level = {0.003921569}>
+<float level = {0.003921569}>
 {
-    levels = Cast<to=1>(image)
-    planes = Transpose<perm=[2,0,1]>(levels)
-    batch = Unsqueeze(planes, first)
-    original = Mul(batch, level)
+    levels = scube.Planes(image)
+    original = Mul(levels, level)
     given = Shape<end=2>(image)
     lengths = Cast<to=1>(given)
     working = scube.WorkingSize(lengths)
@@ -37,16 +35,14 @@ to_working_size (uint8[H,W,3] image) => (float[1,3,H,W] original, float[1,3,h,w]
 _FROM_WORKING_SIZE = """
 from_working_size (float[1,3,H,W] original, float[1,3,h,w] photo, float[1,3,h,w] painted)
     => (uint8[H,W,3] styled)
-<int64[1] first = {0}, float white = {255}>
+<float white = {255}>
 {
     change = Sub(painted, photo)
     size = Shape<start=2>(original)
     resized = scube.Shrink(change, size)
     result = Add(original, resized)
     levels = Mul(result, white)
-    planes = Squeeze(levels, first)
-    colours = Transpose<perm=[1,2,0]>(planes)
-    styled = scube.Pixels(colours)
+    styled = scube.Picture(levels)
 }
 """
 

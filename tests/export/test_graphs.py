@@ -7,11 +7,13 @@ from onnx.reference import ReferenceEvaluator
 
 import scube
 from scube.runtime.devices import onnxruntime
+from scube.runtime.sessions import GRAPHS
 from scube_export import wrappers
-from scube_export.onnx_files import halve_weights, parse_graph, quarter_weights
+from scube_export.onnx_files import UNSTATED_LICENCE, halve_weights, parse_graph, quarter_weights
 from scube_export.pixel_graphs import shipped_graphs
 from scube_export.portability import unportable
 from scube_export.verify import verified
+from scube_plugins.locations import MODELS
 
 RESIZES = """
 resizes (float[N,C,H,W] planes, int64[2] size)
@@ -24,6 +26,7 @@ resizes (float[N,C,H,W] planes, int64[2] size)
     squashed = scube.Squash(pictures, size)
 }
 """
+SHIPPED = sorted([*GRAPHS.glob("*.onnx"), *MODELS.rglob("*.onnx")])
 sides = st.integers(1, 90)
 
 
@@ -94,3 +97,9 @@ def test_quartered_weights_keep_each_channels_precision():
     assert not unportable(model)
     (stored,) = ReferenceEvaluator(model).run(None, {"x": 0 * weights})
     assert (np.abs(stored - weights).max(1) < np.abs(weights).max(1) / 200).all()
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
+def test_every_shipped_model_is_portable_and_has_a_licence(path):
+    assert unportable(onnx.load(path)) == []
+    assert scube.load_model(path).metadata["licence"] != UNSTATED_LICENCE

@@ -1,11 +1,10 @@
 """Resizing and compositing, by the same ONNX graphs that a bundle gives other hosts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from scube.interfaces import Pixels
 from scube.runtime.sessions import GRAPHS, OnnxModel, load_model
@@ -19,6 +18,8 @@ OWN_PROXY_AREA = 250_000
 """A photo of up to this many pixels is its own proxy: shrinking it saves no time."""
 
 _STRIP_PIXELS = 400_000
+_STRIP_ROWS = 96
+"""A strip's weights grow with the square of its rows."""
 
 
 def _graph(name: str) -> OnnxModel:
@@ -34,13 +35,17 @@ def _read_only(pixels: Pixels) -> Pixels:
     return pixels
 
 
-def _in_strips(pixels: Pixels, run: Callable[[slice], list[Pixels]]) -> Pixels:
-    """Bounds the float copies inside a graph, and keeps them in the processor's cache."""
-    height, width, _ = pixels.shape
-    step = max(1, _STRIP_PIXELS // width)
+def strips(height: int, width: int) -> Iterator[slice]:
+    """Runs of rows that bound the float copies inside a graph, and keep them in the cache."""
+    step = min(max(1, _STRIP_PIXELS // width), _STRIP_ROWS)
+    return (slice(top, min(top + step, height)) for top in range(0, height, step))
+
+
+def in_strips(pixels: Pixels, run: Callable[[slice], list[Pixels]]) -> Pixels:
+    """A picture of the same size, from the first output of `run` for each strip."""
     result = np.empty(pixels.shape, np.uint8)
-    for top in range(0, height, step):
-        result[top : top + step] = run(slice(top, top + step))[0]
+    for strip in strips(*pixels.shape[:2]):
+        result[strip] = run(strip)[0]
     return _read_only(result)
 
 
@@ -50,31 +55,38 @@ def is_own_proxy(pixels: Pixels) -> bool:
 
 def shrink(pixels: Pixels) -> Pixels:
     """The proxy."""
-    return _read_only(pixels if is_own_proxy(pixels) else _graph("shrink").run(image=pixels)[0])
+    if is_own_proxy(pixels):
+        return _read_only(pixels)
+    run, height = _graph("shrink").run, _scalar(len(pixels))
+    parts, carry = [], np.zeros((2, 1), np.float32)
+    for strip in strips(*pixels.shape[:2]):
+        part, carry = run(rows=pixels[strip], top=_scalar(strip.start), height=height, carry=carry)
+        parts.append(part)
+    return _read_only(np.concatenate(parts))
 
 
 def blend(photo: Pixels, styled: Pixels, strength: float) -> Pixels:
     run, amount = _graph("blend").run, _scalar(strength)
-    return _in_strips(photo, lambda s: run(photo=photo[s], styled=styled[s], strength=amount))
+    return in_strips(photo, lambda s: run(photo=photo[s], styled=styled[s], strength=amount))
 
 
 def keep_colours(photo: Pixels, styled: Pixels) -> Pixels:
     """The styled picture's luma under the photo's chroma."""
     run = _graph("keep_colours").run
-    return _in_strips(photo, lambda s: run(photo=photo[s], styled=styled[s]))
+    return in_strips(photo, lambda s: run(photo=photo[s], styled=styled[s]))
 
 
 def protect(edited: Pixels, photo: Pixels, mask: NDArray[np.uint8]) -> Pixels:
     """`photo` where the mask is 255, `edited` where it is 0."""
     run = _graph("protect").run
-    return _in_strips(edited, lambda s: run(photo=photo[s], edited=edited[s], mask=mask[s]))
+    return in_strips(edited, lambda s: run(photo=photo[s], edited=edited[s], mask=mask[s]))
 
 
 def upscale(photo: Pixels, proxy: Pixels, edited: Pixels) -> Pixels:
     """Apply the edit that was made to `proxy` to the full photo, whose detail carries over."""
     (coefficients,) = _graph("guide").run(photo=proxy, edited=edited)
     run, height = _graph("upscale").run, _scalar(len(photo))
-    return _in_strips(
+    return in_strips(
         photo,
         lambda s: run(
             rows=photo[s], coefficients=coefficients, top=_scalar(s.start), height=height
@@ -82,6 +94,21 @@ def upscale(photo: Pixels, proxy: Pixels, edited: Pixels) -> Pixels:
     )
 
 
+def outline(proxy: Pixels, rough: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The peaks of a map of any size, snapped to the proxy's edges: its size, in [0, 1]."""
+    return _graph("outline").run(image=proxy, rough=rough)[0]
+
+
 def resize_map(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    """A uint8 or float32 map at a picture's height and width."""
-    return np.array(Image.fromarray(values).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
+    """A uint8 or float32 map at a picture's height and width. It keeps within its range."""
+    height, width = shape[:2]
+    if values.shape == (height, width):
+        return values.copy()
+    run, size = _graph("resize").run, {"height": _scalar(height), "width": _scalar(width)}
+    floats, limits = np.ascontiguousarray(values, np.float32), (values.min(), values.max())
+    result = np.empty((height, width), values.dtype)
+    for strip in strips(height, max(width, values.size // height)):
+        count = _scalar(strip.stop - strip.start)
+        (rows,) = run(values=floats, top=_scalar(strip.start), count=count, **size)
+        result[strip] = rows.round() if values.dtype == np.uint8 else rows.clip(*limits)
+    return result
