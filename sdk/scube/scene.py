@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from scube.images.photo import Frame, Photo
 from scube.interfaces import Map, Pixels
-from scube.render.compositing import resize_map
-from scube.render.outline import outline
+from scube.render.compositing import outline, resize_map
 from scube.runtime.devices import Runtime
 
 if TYPE_CHECKING:

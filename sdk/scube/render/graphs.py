@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scube.errors import ModelError
 from scube.interfaces import Look, Painted, Pixels
-from scube.render.compositing import _in_strips as in_strips
+from scube.render.compositing import in_strips
 from scube.runtime.sessions import OnnxModel, load_model
 from scube.scene import MAPS, Scene
 from scube.seeds.parameters import completed
