@@ -1,5 +1,7 @@
 """Scores and enhances files and trees."""
 
+import inspect
+import json
 import os
 import re
 from collections import Counter
@@ -7,10 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
+from numbers import Real
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from scube import __version__
 from scube.batch.journal import digest, origin_of
@@ -19,15 +20,15 @@ from scube.batch.parallel import run_jobs
 from scube.batch.records import Batch, Record, failure
 from scube.batch.tasks import Paths, Task, as_entries, find_tasks, is_folder, is_path
 from scube.batch.tasks import read_file as read_file
-from scube.errors import OutputError, ScubeError
+from scube.edit import Edit
+from scube.errors import OutputError, ScubeError, unknown_name
 from scube.images.formats import SUFFIXES
 from scube.images.write import encode_image, format_for, would_lose
-from scube.pipeline import Pipeline
+from scube.pipeline import Pipeline, check_settings
+from scube.render.regions import read_protect
 from scube.result import Result
 from scube.search.crop import Aspect, parse_aspect
 from scube.search.settings import Settings
-
-FIGURES = ("seed", "strength", "score_before", "score_after", "fidelity")
 
 
 def score_files(
@@ -36,13 +37,18 @@ def score_files(
     """Yields a record for each entry, or for each photo in a folder. A bad one stops nothing."""
     tasks = find_tasks(inputs)
     jobs = run_jobs(
-        Pipeline.score, pipeline or Pipeline(), tasks, Task.read, scheduler, few=len(tasks) == 1
+        Pipeline.assess, pipeline or Pipeline(), tasks, Task.read, scheduler, few=len(tasks) == 1
     )
     records = (
-        failure(task, score)
-        if isinstance(score, ScubeError)
-        else {"file": task.file, "score": score}
-        for task, score in jobs
+        failure(task, found)
+        if isinstance(found, ScubeError)
+        else {
+            "file": task.file,
+            "score": found.score,
+            "familiar": found.familiar,
+            "percentile": found.percentile,
+        }
+        for task, found in jobs
     )
     return Batch(records, [task.file for task in tasks])
 
@@ -52,7 +58,7 @@ def enhance_files(
     output: str | os.PathLike[str],
     *,
     pipeline: Pipeline | None = None,
-    aspect: Aspect | list[Aspect] | None = None,
+    aspect: Aspect | Sequence[Aspect] | None = None,
     overwrite: bool = False,
     keep_private: bool = False,
     quality: int | None = None,
@@ -73,7 +79,7 @@ def enhance_files(
         format_for(target.name)
     else:
         _check_folder(entries, target)
-    aspects = _by_ending([] if aspect is None else aspect if isinstance(aspect, list) else [aspect])
+    aspects = _by_ending(aspect)
     endings = [""] if not aspects or (one_file and len(aspects) == 1) else list(aspects)
     job = _Job(_fixed(settings), list(aspects.values()), keep_private, quality, not one_file)
 
@@ -86,18 +92,14 @@ def enhance_files(
     if one_file:
         outputs = NamedFile(target, endings, overwrite)
     else:
-        identity = getattr(pipeline, "identity", None)
-        stamp = digest(repr([__version__, identity, _described(vars(job))]).encode())
+        identity = pipeline.identity
+        stamp = job.digest(identity)
         outputs = Mirror(target, list(first.values()), endings, overwrite, stamp, bool(identity))
 
     distinct = list(dict.fromkeys(tasks))
     run = partial(run_jobs, job, pipeline, scheduler=scheduler, few=len(distinct) == 1)
     records = _for_each_entry(tasks, _written(distinct, outputs, run, len(endings)))
     return Batch(records, [task.file for task in tasks for _ in endings])
-
-
-def figures_of(result: Result) -> Figures:
-    return {name: getattr(result, name) for name in FIGURES}
 
 
 @dataclass(frozen=True)
@@ -112,11 +114,15 @@ class _Job:
 
     def __call__(self, pipeline: Pipeline, loaded: tuple[BytesIO, str]) -> list[Made]:
         source, suffix = loaded
-        if self.aspects:
-            results = pipeline.reframe(source, self.aspects, **self.settings)
-        else:
-            results = [pipeline.enhance(source, **self.settings)]
+        results = pipeline.reframe(source, self.aspects or [None], **self.settings)
         return [self._encoded(result, SUFFIXES.get(suffix.lower())) for result in results]
+
+    def digest(self, identity: str | None) -> str:
+        """Of all that shapes an output. The first aspect picks the seed, so more may be added."""
+        settings = {**self.settings, "protect": Edit(protect=self.settings["protect"]).to_json()}
+        first = [parse_aspect(each) for each in self.aspects[:1]]
+        described = [__version__, identity, settings, first, self.keep_private, self.quality]
+        return digest(json.dumps(described, default=str).encode())
 
     def _encoded(self, result: Result, format: str | None) -> Made:
         photo = result.photo
@@ -129,7 +135,7 @@ class _Job:
             keep_private=self.keep_private,
             quality=self.quality,
         )
-        return Made(figures_of(result) | ({"dropped": list(dropped)} if dropped else {}), content)
+        return Made(result.to_dict() | ({"dropped": list(dropped)} if dropped else {}), content)
 
 
 def _written(
@@ -186,8 +192,10 @@ def _check_folder(entries: list[Any], folder: Path) -> None:
         raise OutputError(f"{folder} is an input folder; write to another one")
 
 
-def _by_ending(aspects: list[Aspect]) -> dict[str, Aspect]:
-    """Under what each adds to a file's name: photo-4x5.jpg."""
+def _by_ending(aspect: Any) -> dict[str, Aspect]:
+    """Each aspect, under what it adds to a file's name: photo-4x5.jpg."""
+    is_pair = isinstance(aspect, tuple) and all(isinstance(each, Real) for each in aspect)
+    aspects = [] if aspect is None else [aspect] if is_pair else as_entries(aspect)
     for each in aspects:
         parse_aspect(each)
     return {"-" + "x".join(re.findall(r"[\d.]+", str(each))): each for each in aspects}
@@ -195,15 +203,9 @@ def _by_ending(aspects: list[Aspect]) -> dict[str, Aspect]:
 
 def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
     """All settings, checked. A mask is read once, so that every photo gets the same one."""
-    return vars(Settings.of(**settings))
-
-
-def _described(value: Any) -> Any:
-    """Something whose repr changes whenever the value does."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype.str, digest(value.tobytes())
-    if isinstance(value, Mapping):
-        return [(name, _described(value[name])) for name in sorted(value)]
-    if isinstance(value, list | tuple):
-        return [_described(each) for each in value]
-    return value
+    parameters = inspect.signature(Pipeline.reframe).parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+    for name in settings.keys() - defaults.keys():
+        raise unknown_name("setting", name, defaults)
+    check_settings(**settings)
+    return defaults | dict(settings) | {"protect": read_protect(settings.get("protect"))}

@@ -39,17 +39,14 @@ class Crop(NamedTuple):
 
 def parse_aspect(aspect: Aspect) -> Fraction:
     parts = aspect if isinstance(aspect, tuple) else re.split("[:xX×/]", str(aspect))
-    try:
-        width, height = (Fraction(str(each).strip()) for each in (*parts, 1)[: max(2, len(parts))])
-        ratio = width / height
-    except (ValueError, ZeroDivisionError):
-        ratio = width = Fraction(0)
-    if width <= 0 or not 1 / _MOST_OBLONG <= ratio <= _MOST_OBLONG:
+    numbers = re.fullmatch(r"(\d*\.?\d+)(?::(\d*\.?\d+))?", ":".join(str(p).strip() for p in parts))
+    width, height = map(Fraction, numbers.groups("1") if numbers else "00")
+    if not 0 < height / _MOST_OBLONG <= width <= height * _MOST_OBLONG:
         raise InputError(
             f"an aspect is width:height, such as 4:5 or 16:9, from 1:{_MOST_OBLONG} to "
             f"{_MOST_OBLONG}:1; got {aspect!r}"
         )
-    return ratio
+    return width / height
 
 
 def choose_crop(

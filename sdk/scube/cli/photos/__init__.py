@@ -3,12 +3,14 @@
 import typer
 
 from scube.cli.output import save_picture as save_picture
-from scube.cli.photos import enhance, explain, score, studio
+from scube.cli.photos import audit, compare, enhance, explain, score, studio
 
 app = typer.Typer()
 for command in (
     enhance.enhance,
     score.score,
+    compare.compare,
+    audit.audit,
     enhance.rank,
     enhance.stylize,
     explain.saliency,

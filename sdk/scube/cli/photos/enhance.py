@@ -12,6 +12,11 @@ from scube.cli.output import emit, emit_records, note, save_picture
 from scube.cli.photos.shared import Entries, open_report
 from scube.files import refuse_existing
 
+_COLUMNS = (
+    *("file", "output", "seed", "strength", "score_before", "score_after", "fidelity"),
+    *("familiar", "reason", "dropped"),
+)
+
 Quality = Annotated[
     int | None, Option(min=1, max=100, help="For JPEG, WebP, AVIF and HEIC.  [default: high]")
 ]
@@ -22,6 +27,14 @@ def enhance(
     output: Annotated[
         str, Option("--output", "-o", metavar="OUT", help="A file, or a folder to mirror into.")
     ],
+    aspects: Annotated[
+        list[str] | None,
+        Option(
+            "--aspect",
+            metavar="W:H",
+            help="Crop to this shape, such as 4:5. Repeat it for several, all with one seed.",
+        ),
+    ] = None,
     sheet: Annotated[
         bool, Option("--sheet", help="Write the original beside the top candidates instead.")
     ] = False,
@@ -52,7 +65,6 @@ def enhance(
 
     If a folder's run is interrupted, the same command carries on.
     """
-    from scube.batch.run import FIGURES, figures_of
     from scube.render.sheets import candidates_sheet
 
     pipeline = build_pipeline(
@@ -69,22 +81,23 @@ def enhance(
     settings["keep_colours"] = keep_colours
     if selector and not pipeline.selector_applies:
         note(f"{selector} was fitted for another scorer or goal, so every seed is tried")
-    columns = ["file", "output", *FIGURES, "dropped"]
+    columns = [*_COLUMNS, *(["crop", "cut"] if aspects else [])]
     if report and Path(output).resolve() == report.resolve():
         raise scube.OutputError(f"{report} is the output; give the report another name")
     if sheet:
-        if len(inputs) > 1 or Path(inputs[0]).is_dir():
-            raise scube.InputError("--sheet takes one photo")
+        if len(inputs) > 1 or Path(inputs[0]).is_dir() or len(aspects or []) > 1:
+            raise scube.InputError("--sheet takes one photo, and at most one aspect")
         table = open_report(report, columns, inputs, overwrite)
-        result = pipeline.enhance(inputs[0], **settings)
+        (result,) = pipeline.reframe(inputs[0], aspects or [None], **settings)
         save_picture(candidates_sheet(result), Path(output), overwrite, Path(inputs[0]))
-        record = {"file": inputs[0], "output": output, **figures_of(result)}
+        record = {"file": inputs[0], "output": output, **result.to_dict()}
         emit_records([record], _describe, as_json, table)
         return
     records = scube.enhance_files(
         inputs,
         output,
         pipeline=pipeline,
+        aspect=aspects,
         overwrite=overwrite,
         keep_private=keep_private,
         quality=quality,
@@ -126,30 +139,39 @@ def stylize(
     saliency: options.Saliency = None,
     overwrite: options.Overwrite = False,
     keep_private: options.KeepPrivate = False,
+    quality: Quality = None,
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Apply one seed."""
-    from scube.batch.run import figures_of
-
     pipeline = build_pipeline(None, seeds, stylizer=stylizer, saliency=saliency, device=device)
     result = pipeline.apply(file, seed, strength, keep_colours=keep_colours, protect=protect)
     if not overwrite:
         refuse_existing(output)
-    result.save(output, overwrite=overwrite, keep_private=keep_private)
-    record = {"file": str(file), "output": str(output), **figures_of(result)}
+    dropped = result.save(output, overwrite=overwrite, keep_private=keep_private, quality=quality)
+    record = {"file": str(file), "output": str(output), **result.to_dict()}
+    if dropped:
+        record["dropped"] = dropped
     emit(record, _describe(record), as_json)
 
 
 def _describe(record: dict[str, Any]) -> str:
     if record["seed"] is None:
-        change = "left alone, as no seed gains enough; predicted score {score_before:.3f}"
+        change = "left alone, as {reason}" if record["reason"] else "left alone"
+        change += "; predicted score {score_before:.3f}"
     else:
         change = (
             "{seed} at strength {strength:.2f}; predicted score {score_before:.3f} -> "
             "{score_after:.3f}, content kept {fidelity:.2f}"
         )
+    if "crop" in record:
+        left, top, right, bottom = record["crop"]
+        change = f"cropped to {right - left}x{bottom - top}, then {change}"
     line = f"{{file}} -> {{output}}: {change}".format_map(record)
+    if record.get("cut"):
+        line += f"; the crop can't keep whole: {', '.join(record['cut'])}"
+    if record["seed"] and record["familiar"] is False:
+        line += "; unfamiliar to the scorer"
     if record.get("dropped"):
         line += f"; dropped: {', '.join(record['dropped'])}"
     return line

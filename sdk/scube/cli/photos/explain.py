@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import scube
 from scube.cli import options
-from scube.cli.options import build_pipeline
+from scube.cli.options import build_pipeline, given
 from scube.cli.output import emit, save_picture
 
 
@@ -33,18 +33,32 @@ def saliency(
 
 def explain(
     file: options.File,
+    edited: Annotated[
+        Path | None, Argument(metavar="[EDITED]", help="An edited copy, or an Edit's .json file.")
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="[default: FILE's name, with -explained.png]")
     ] = None,
+    seed: Annotated[str | None, Option(metavar="NAME", help="Explain this seed's edit.")] = None,
+    strength: Annotated[float | None, Option(help="The seed's.  [default: 1]")] = None,
+    seeds: options.Seeds = None,
     scorers: options.Scorers = None,
     saliency: options.Saliency = None,
     overwrite: options.Overwrite = False,
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Draw where people look, and which regions raise or lower the score."""
-    explanation = build_pipeline(scorers, saliency=saliency, device=device).explain(file)
+    """Draw where people look and which regions move the score, or say what an edit changed."""
+    if (seed and edited) or (strength is not None and not seed):
+        raise scube.InputError("give either an edited copy, or --seed with its --strength")
+    edit: scube.Edit | Path | None = edited
+    if seed:
+        edit = scube.Edit(seed, **given(strength=strength))
+    elif edited and edited.suffix.lower() == ".json":
+        edit = scube.Edit.from_json(edited.read_bytes())
+    pipeline = build_pipeline(scorers, seeds, saliency=saliency, device=device)
+    explanation = pipeline.explain(file, edit)
     output = output or Path(f"{file.stem}-explained.png")
     save_picture(explanation.image, output, overwrite, file)
-    record = {"file": str(file), "output": str(output), "score": explanation.score}
-    emit(record, f"{file} -> {output}", as_json)
+    record = {"file": str(file), "output": str(output), **explanation.to_dict()}
+    emit(record, "{file} -> {output}: {summary}".format_map(record), as_json)

@@ -1,5 +1,7 @@
 """`scube score`."""
 
+from typing import Any
+
 import scube
 from scube.cli import options
 from scube.cli.options import build_pipeline
@@ -20,5 +22,12 @@ def score(
     """Predict each photo's memorability, from 0 to 1."""
     pipeline = build_pipeline(scorers, device=device, threads=threads)
     records = scube.score_files(inputs, pipeline=pipeline, scheduler=scheduler)
-    table = open_report(report, ["file", "score"], records.files, overwrite)
-    emit_records(records, "{score:.3f}  {file}".format_map, as_json, table)
+    table = open_report(
+        report, ["file", "score", "familiar", "percentile"], records.files, overwrite
+    )
+    emit_records(records, _describe, as_json, table)
+
+
+def _describe(record: dict[str, Any]) -> str:
+    mark = "  (unfamiliar to the scorer)" if record["familiar"] is False else ""
+    return f"{record['score']:.3f}  {record['file']}{mark}"
