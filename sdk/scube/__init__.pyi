@@ -41,6 +41,9 @@ from .render.graphs import Graphs as Graphs
 from .render.graphs import GraphStylizer as GraphStylizer
 from .result import Ranked as Ranked
 from .result import Result as Result
+from .review.audit import Audit as Audit
+from .review.audit import audit as audit
+from .review.compare import compare as compare
 from .runtime.models import OnnxDetector as OnnxDetector
 from .runtime.models import OnnxFidelity as OnnxFidelity
 from .runtime.models import OnnxSaliency as OnnxSaliency

@@ -95,7 +95,9 @@ class Explanation:
         return notebook.as_png(self._tiles)
 
     def _repr_html_(self) -> str:
-        tiles = [(ImageOps.contain(picture, _NOTEBOOK_SIZE), words) for picture, words in self._tiles]
+        tiles = [
+            (ImageOps.contain(picture, _NOTEBOOK_SIZE), words) for picture, words in self._tiles
+        ]
         return f"<p>{escape(self.summary)}</p>{notebook.as_html(tiles)}"
 
     @property
@@ -121,11 +123,9 @@ class Explanation:
 def explain(
     pipeline: "Pipeline", image: "Source | Result", edit: "Edit | Result | Source | None" = None
 ) -> Explanation:
-    """`edit` is an Edit, a Result or the edited picture. A Result may also come alone."""
+    """`Pipeline.explain`."""
     if isinstance(image, Result):
         image, edit = image.original, image
-    if isinstance(edit, Result) and edit.original is not image:
-        edit = edit.edit
     if isinstance(edit, Edit):
         edit = pipeline.apply(image, edit)
     if isinstance(edit, Result):

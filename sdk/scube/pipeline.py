@@ -13,7 +13,7 @@ from PIL import Image
 from scube import __version__
 from scube.edit import Edit, check_number
 from scube.errors import UnknownNameError, unknown_name
-from scube.explain import Explanation
+from scube.explain import Explanation, explain
 from scube.images.photo import Frame, Photo
 from scube.images.read import ImageSource, read_frame, read_image
 from scube.interfaces import (
@@ -291,12 +291,14 @@ class Pipeline:
         with self.runtime.active():
             return resize_map(scene.saliency, scene.frame.pixels.shape).clip(0, 1)
 
-    def explain(self, image: Source) -> Explanation:
-        """Where people look, and which regions raise or lower the score."""
-        scene = self.analyse(image)
-        return Explanation(
-            scene.photo, self.score(scene), scene.saliency, self.objective, self.runtime
-        )
+    def explain(
+        self, image: Source | Result, edit: Edit | Result | Source | None = None
+    ) -> Explanation:
+        """Where people look and which regions move the score, and what an edit changed.
+
+        `edit` is an Edit, a Result or the edited picture. A Result may also come alone.
+        """
+        return explain(self, image, edit)
 
     def _glance(self, image: Source) -> Scene:
         """A Scene that is only measured, for which a large file is decoded small."""

@@ -13,16 +13,7 @@ from scube.search import trials as search
 def test_enhance_says_what_it_did(cli, pipeline):
     (record,) = records(cli("enhance", EXAMPLE, "-o", "out.png", "--json", "--report", "r.csv"))
     result = pipeline.enhance(EXAMPLE)
-    assert list(record) == [
-        "file",
-        "output",
-        "seed",
-        "strength",
-        "score_before",
-        "score_after",
-        "fidelity",
-    ]
-    assert (record["seed"], record["score_after"]) == (result.seed, result.score_after)
+    assert record == {"file": str(EXAMPLE), "output": "out.png", **result.to_dict()}
     assert np.array_equal(Image.open("out.png"), result.image)
     assert (
         next(csv.DictReader(Path("r.csv").read_text("utf-8-sig").splitlines()))["seed"]

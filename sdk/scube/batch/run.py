@@ -1,11 +1,10 @@
 """Scores and enhances files and trees."""
 
-import inspect
 import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -20,12 +19,10 @@ from scube.batch.parallel import run_jobs
 from scube.batch.records import Batch, Record, failure
 from scube.batch.tasks import Paths, Task, as_entries, find_tasks, is_folder, is_path
 from scube.batch.tasks import read_file as read_file
-from scube.edit import Edit
-from scube.errors import OutputError, ScubeError, unknown_name
+from scube.errors import OutputError, ScubeError
 from scube.images.formats import SUFFIXES
 from scube.images.write import encode_image, format_for, would_lose
-from scube.pipeline import Pipeline, check_settings
-from scube.render.regions import read_protect
+from scube.pipeline import Pipeline
 from scube.result import Result
 from scube.search.crop import Aspect, parse_aspect
 from scube.search.settings import Settings
@@ -81,7 +78,7 @@ def enhance_files(
         _check_folder(entries, target)
     aspects = _by_ending(aspect)
     endings = [""] if not aspects or (one_file and len(aspects) == 1) else list(aspects)
-    job = _Job(_fixed(settings), list(aspects.values()), keep_private, quality, not one_file)
+    job = _Job(Settings.of(**settings), list(aspects.values()), keep_private, quality, not one_file)
 
     tasks = find_tasks(entries, target)
     first: dict[str, Task] = {}
@@ -106,7 +103,7 @@ def enhance_files(
 class _Job:
     """A worker's part: from a photo's bytes to those of its outputs."""
 
-    settings: Mapping[str, Any]
+    settings: Settings
     aspects: Sequence[Aspect]
     keep_private: bool
     quality: int | None
@@ -114,12 +111,12 @@ class _Job:
 
     def __call__(self, pipeline: Pipeline, loaded: tuple[BytesIO, str]) -> list[Made]:
         source, suffix = loaded
-        results = pipeline.reframe(source, self.aspects or [None], **self.settings)
+        results = pipeline.reframe(source, self.aspects or [None], **vars(self.settings))
         return [self._encoded(result, SUFFIXES.get(suffix.lower())) for result in results]
 
     def digest(self, identity: str | None) -> str:
         """Of all that shapes an output. The first aspect picks the seed, so more may be added."""
-        settings = {**self.settings, "protect": Edit(protect=self.settings["protect"]).to_json()}
+        settings = vars(self.settings) | {"protect": self.settings.edit.to_json()}
         first = [parse_aspect(each) for each in self.aspects[:1]]
         described = [__version__, identity, settings, first, self.keep_private, self.quality]
         return digest(json.dumps(described, default=str).encode())
@@ -199,13 +196,3 @@ def _by_ending(aspect: Any) -> dict[str, Aspect]:
     for each in aspects:
         parse_aspect(each)
     return {"-" + "x".join(re.findall(r"[\d.]+", str(each))): each for each in aspects}
-
-
-def _fixed(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """All settings, checked. A mask is read once, so that every photo gets the same one."""
-    parameters = inspect.signature(Pipeline.reframe).parameters.values()
-    defaults = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
-    for name in settings.keys() - defaults.keys():
-        raise unknown_name("setting", name, defaults)
-    check_settings(**settings)
-    return defaults | dict(settings) | {"protect": read_protect(settings.get("protect"))}

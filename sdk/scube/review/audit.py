@@ -77,7 +77,9 @@ class Audit:
         """Write the page. It is as private as the most private photo that it shows."""
         check_page_name(Path(path))
         shown = [Path(each.photo.file) for each in self.weakest + self.strongest]
-        source = min(filter(Path.exists, shown), key=lambda p: p.stat().st_mode & 0o44, default=None)
+        source = min(
+            filter(Path.exists, shown), key=lambda p: p.stat().st_mode & 0o44, default=None
+        )
         content = self.html.encode(errors="backslashreplace")
         write_bytes(Path(path), content, overwrite=overwrite, source=source)
 
@@ -126,7 +128,9 @@ def audit(
         found if isinstance(found, Shown) else Shown(photo, note=_without_paths(found, photo.file))
         for (photo, _), found in jobs
     ]
-    faults = [(name_of(each["file"]), _without_paths(each["error"], each["file"])) for each in failed]
+    faults = [
+        (name_of(each["file"]), _without_paths(each["error"], each["file"])) for each in failed
+    ]
     return Audit(photos, shown[:weak], shown[weak:], faults)
 
 

@@ -17,6 +17,9 @@ _COLUMNS = (
     *("familiar", "reason", "dropped"),
 )
 
+Detector = Annotated[
+    str | None, Option(metavar="NAME", help="What finds faces and text: a name or an .onnx file.")
+]
 Quality = Annotated[
     int | None, Option(min=1, max=100, help="For JPEG, WebP, AVIF and HEIC.  [default: high]")
 ]
@@ -46,12 +49,14 @@ def enhance(
     ] = None,
     keep_colours: options.KeepColours = False,
     protect: options.Protect = None,
+    taste: options.Taste = None,
     seeds: options.Seeds = None,
     scorers: options.Scorers = None,
     goal: options.Goal = "raise",
     stylizer: options.Stylizer = None,
     selector: options.Selector = None,
     saliency: options.Saliency = None,
+    detector: Detector = None,
     overwrite: options.Overwrite = False,
     keep_private: options.KeepPrivate = False,
     quality: Quality = None,
@@ -74,10 +79,13 @@ def enhance(
         stylizer=stylizer,
         selector=selector,
         saliency=saliency,
+        detector=detector,
         device=device,
         threads=threads,
     )
-    settings = given(top=top, min_fidelity=min_fidelity, min_gain=min_gain, protect=protect)
+    settings = given(
+        top=top, min_fidelity=min_fidelity, min_gain=min_gain, protect=protect, taste=taste
+    )
     settings["keep_colours"] = keep_colours
     if selector and not pipeline.selector_applies:
         note(f"{selector} was fitted for another scorer or goal, so every seed is tried")
@@ -137,6 +145,7 @@ def stylize(
     seeds: options.Seeds = None,
     stylizer: options.Stylizer = None,
     saliency: options.Saliency = None,
+    detector: Detector = None,
     overwrite: options.Overwrite = False,
     keep_private: options.KeepPrivate = False,
     quality: Quality = None,
@@ -144,7 +153,9 @@ def stylize(
     as_json: options.Json = False,
 ) -> None:
     """Apply one seed."""
-    pipeline = build_pipeline(None, seeds, stylizer=stylizer, saliency=saliency, device=device)
+    pipeline = build_pipeline(
+        None, seeds, stylizer=stylizer, saliency=saliency, detector=detector, device=device
+    )
     result = pipeline.apply(file, seed, strength, keep_colours=keep_colours, protect=protect)
     if not overwrite:
         refuse_existing(output)
