@@ -1,8 +1,8 @@
 """Bounds the size and rate of requests. Addresses are held in memory only."""
 
-import time
 from collections import OrderedDict
 from collections.abc import Callable
+from time import monotonic
 
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
@@ -28,7 +28,7 @@ class Allowance:
         self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()
 
     def spend(self, caller: str) -> None:
-        now = time.monotonic()
+        now = monotonic()
         left, then = self._left.pop(caller, (self._burst, now))
         left = min(self._burst, left + (now - then) * self._rate)
         self._left[caller] = (left - 1 if left >= 1 else left, now)
