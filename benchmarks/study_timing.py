@@ -18,6 +18,7 @@ import numpy as np
 from playwright.sync_api import Request, sync_playwright
 
 from scube_study import Study
+from scube_study.design import PRACTICE
 from scube_study.screening import screen
 from scube_study.store import Store
 
@@ -55,11 +56,12 @@ def main() -> None:
         with closing(Store(study)) as store:
             answers = store.read()
 
+    gaps = np.diff(answers.onset_ms[0]) - answers.shown_ms[0, :-1]
     right = np.isfinite(answers.pressed_ms[0]) == study.repeats[0]
     print(f"{right.sum()} of {study.trials} trials right; {screen(study, answers).status[0]}")
     for name, errors in {
         "Picture": np.abs(answers.shown_ms - study.show_ms),
-        "Gap": np.abs(answers.gap_ms - study.gap_ms),
+        "Gap": np.abs(gaps[len(PRACTICE) :] - study.gap_ms),
     }.items():
         median, most, largest = np.percentile(errors, [50, 95, 100])
         print(f"{name} error: median {median:.1f} ms, 95% within {most:.1f}, largest {largest:.1f}")

@@ -29,10 +29,12 @@ class Changes(NamedTuple):
     def verdict(self) -> str:
         """Hits can move with mere readiness to press, so d-prime has to move with them."""
         hits, false_alarms, d_prime = (int(each.low > 0) - int(each.high < 0) for each in self)
+        if hits and hits == false_alarms:
+            # d-prime allows for a change in readiness only as far as its model holds.
+            also = f", with a {'higher' if d_prime > 0 else 'lower'} d-prime" if d_prime else ""
+            return f"pressed {'more' if hits > 0 else 'less'} often{also}"
         if hits and hits == d_prime:
             return "remembered better" if hits > 0 else "remembered worse"
-        if hits and hits == false_alarms:
-            return f"pressed {'more' if hits > 0 else 'less'} often"
         return "no clear change"
 
 

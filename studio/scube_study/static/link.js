@@ -90,7 +90,9 @@ export class Link {
   /** @param {Answer} answer */
   record(answer) {
     this.#keep([...this.#waiting.filter(({ trial }) => trial !== answer.trial), answer]);
-    this.#sending = this.#sending.then(() => this.#waiting.length && this.#send());
+    this.#sending = this.#sending.then(async () => {
+      if (this.#waiting.length) await this.#send();
+    });
   }
 
   /** Where the player stands, once the server has every answer. */
