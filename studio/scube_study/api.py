@@ -20,6 +20,8 @@ from scube_study.study import CONSENT, Study, picture_file
 
 Milliseconds = Annotated[float, Field(ge=0, le=1e14)]
 
+_ID_RULE = "A participant id may hold only letters, digits, - and _, and at most 64 of them."
+
 
 class Joining(BaseModel):
     participant: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")  # an email address doesn't fit
@@ -50,7 +52,8 @@ def create_app(study: Study, store: Store, code: str | None = None) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     async def refuse(request: Request, error: RequestValidationError) -> JSONResponse:
-        return JSONResponse({"detail": f"The {error.errors()[0]['loc'][-1]} is not valid."}, 422)
+        joining = request.url.path == "/api/join"
+        return JSONResponse({"detail": _ID_RULE if joining else "The request is not valid."}, 422)
 
     async def known(x_player: Annotated[str, Header()] = "") -> Player:
         if player := store.find(token=x_player):

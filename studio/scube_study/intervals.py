@@ -71,7 +71,7 @@ def interval(estimate: Estimate, player: Integers, photo: Integers) -> Interval:
     (by_photo, photos), (by_player, players) = (
         _between(estimate.influence, group) for group in (photo, player)
     )
-    added = max(by_player - estimate.influence @ estimate.influence, 0)
+    added = max(by_player - float(estimate.influence @ estimate.influence), 0.0)
     variance = by_photo + added
     if variance == 0:
         return Interval(estimate.value, estimate.value, estimate.value)
@@ -82,9 +82,9 @@ def interval(estimate: Estimate, player: Integers, photo: Integers) -> Interval:
 
 
 def _between(influence: Floats, group: Integers) -> tuple[float, int]:
-    count = max(np.count_nonzero(np.bincount(group, np.abs(influence)) > 1e-12), 2)
+    count = max(int(np.sum(np.bincount(group, np.abs(influence)) > 1e-12)), 2)
     totals = np.bincount(group, influence)
-    return float(totals @ totals) * count / (count - 1), int(count)
+    return float(totals @ totals) * count / (count - 1), count
 
 
 def _centred(values: Floats, groups: tuple[Integers, Integers]) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import scube
-from scube import InputError, OutputError, Pixels
+from scube import InputError, OutputError, Photo, Pixels
 from scube.images.folders import find_images
 from scube_study import design
 from scube_study.study import CONSENT, MANIFEST, Entry, Folder, Study, picture_file
@@ -54,13 +54,12 @@ def make(
     pipeline = pipeline or scube.Pipeline()
 
     def prepare(path: Path) -> tuple[Entry, list[Pixels]]:
-        source, versions = path.relative_to(root).as_posix(), [_shrunk(path)]
+        source = path.relative_to(root).as_posix()
         if edits is True:
-            return _enhanced(source, versions[0], pipeline, settings)
-        if own:
-            if path not in partners:
-                raise _Skip(f"it has no version in {own}")
-            versions.append(_shrunk(partners[path]))
+            return _enhanced(source, _read(path), pipeline, settings)
+        if own and path not in partners:
+            raise _Skip(f"it has no version in {own}")
+        versions = [_shrunk(_read(each)) for each in ([path, partners[path]] if own else [path])]
         return Entry(source, [pipeline.score(each) for each in versions]), versions
 
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -87,8 +86,8 @@ def make(
 
 def _find(root: Path, skip: Path | None = None) -> list[Path]:
     """The pictures under `root`, but for those of a study that is kept there."""
-    found = find_images(root, skip)
-    return [path for path in found if not (path.parent.parent.parent / MANIFEST).exists()]
+    studies = [each.with_name("pictures") for each in root.rglob(MANIFEST)]
+    return [path for path in find_images(root, skip) if path.parent.parent not in studies]
 
 
 def _require_photos(root: Path, count: int, skipped: dict[str, str]) -> None:
@@ -116,26 +115,32 @@ def _by_stem(root: Path, paths: list[Path]) -> dict[str, Path]:
     return found
 
 
-def _shrunk(path: Path) -> Pixels:
+def _read(path: Path) -> Photo:
     try:
-        image = Image.fromarray(scube.read_pixels(path))
+        return scube.read_image(path)
     except InputError as error:
         raise _Skip(str(error).removeprefix(f"{path}: ")) from error
+
+
+def _shrunk(picture: Photo | Image.Image) -> Pixels:
+    image = Image.fromarray(scube.read_pixels(picture))
     if max(image.size) > SIDE * min(image.size):
         raise _Skip("it is too thin to show")
     return np.asarray(ImageOps.contain(image, (SIDE, SIDE), Image.Resampling.LANCZOS))
 
 
 def _enhanced(
-    source: str, original: Pixels, pipeline: "scube.Pipeline", settings: dict[str, Any]
+    source: str, photo: Photo, pipeline: "scube.Pipeline", settings: dict[str, Any]
 ) -> tuple[Entry, list[Pixels]]:
-    result = pipeline.enhance(original, **settings)
+    """The edit is made at full size, so that it is the very one that `scube enhance` gives."""
+    scene = pipeline.analyse(photo)
+    result = pipeline.enhance(scene, **settings)
     if left_alone := result.seed is None:
-        result = pipeline.enhance(original, **settings | {"min_gain": -1})
+        result = pipeline.enhance(scene, **settings | {"min_gain": -1})
     if result.seed is None:
-        raise _Skip("no edit keeps enough of its content")
+        raise _Skip("no edit passes the floors")
     entry = Entry(source, [result.score_before, result.score_after], left_alone, result.seed)
-    return entry, [original, np.asarray(result.image)]
+    return entry, [_shrunk(photo), _shrunk(result.image)]
 
 
 def _write_pictures(

@@ -83,7 +83,7 @@ def play(
         [f"simulated-{number + 1}" for number in range(players)],
         ["SIMULATED"] * players,
         sequences,
-        onset_ms=each * np.arange(study.trials) * (study.show_ms + study.gap_ms),
+        onset_ms=each * np.arange(study.trials, dtype=float) * (study.show_ms + study.gap_ms),
         shown_ms=each * study.show_ms,
         gap_ms=each * study.gap_ms,
         pressed_ms=np.where(pressed, study.show_ms, np.nan),

@@ -37,7 +37,8 @@ def test_photos_left_alone_serve_only_as_edited_fillers(photos, tmp_path):
     assert all(each.seed for each in study.photos)
 
 
-def test_with_no_edits_it_collects_scores(photos, tmp_path):
+def test_with_no_edits_it_collects_scores(photos, made):
+    shutil.copytree(made.folder, photos / "earlier-study")
     shutil.copy(photos / "photo01.jpg", photos / "same.jpg")
     (photos / "broken.jpg").write_text("not a picture")
     study = make(photos, photos / "study", edits=False, pipeline=simple_pipeline())

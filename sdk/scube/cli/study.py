@@ -39,6 +39,7 @@ def make(
     min_gain: Annotated[float | None, Option(help="The predicted gain that a test needs.")] = None,
     keep_colours: options.KeepColours = False,
     protect: options.Protect = None,
+    taste: options.Taste = None,
     seeds: options.Seeds = None,
     scorers: options.Scorers = None,
     goal: options.Goal = "raise",
@@ -65,8 +66,8 @@ def make(
         ),
         random_seed=random_seed,
         progress=partial(progress, title="Photos"),
-        **given(top=top, min_fidelity=min_fidelity, min_gain=min_gain),
-        **given(keep_colours=keep_colours or None, protect=protect or None),
+        **given(top=top, min_fidelity=min_fidelity, min_gain=min_gain, taste=taste),
+        **given(keep_colours=keep_colours or None, protect=protect),
     )
     for file, reason in study.skipped.items():
         note(f"left out {file}: {reason}")
