@@ -9,9 +9,9 @@ from helpers import EXAMPLE, difference, encoded, script
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
+from pillow_heif import register_heif_opener as enable_heif
 
 import scube
-from scube.images.formats import enable_heif
 from scube.testing import sample_picture
 
 PICTURE = Image.fromarray(sample_picture(48, 64))
@@ -142,7 +142,7 @@ def test_too_many_frames_are_refused():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "BMP"])
 def test_pillows_own_limit_neither_applies_nor_changes(monkeypatch, format):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert scube.read_image(encoded(PICTURE, format)).size == (64, 48)

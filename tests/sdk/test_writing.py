@@ -5,11 +5,11 @@ from io import BytesIO
 import numpy as np
 import pytest
 from helpers import STARRY, black, difference, encoded, saved, simple_pipeline
-from PIL import Image, ImageSequence
+from PIL import Image, ImageOps, ImageSequence
 from PIL.ExifTags import IFD, Base
+from pillow_heif import register_heif_opener as enable_heif
 
 import scube
-from scube.images.formats import enable_heif
 from scube.testing import sample_picture
 
 PICTURE = Image.fromarray(sample_picture(48, 64))
@@ -40,13 +40,13 @@ def test_date_and_credit_stay_and_location_goes(pipeline, format, orientation, s
     assert b"SERIAL9" not in file.getvalue()
     with Image.open(file) as image:
         exif = image.getexif()
-        assert image.size == ((64, 48) if orientation == 1 else (48, 64))
-        assert exif.get(Base.Orientation, 1) == 1
+        assert strength == 0 or exif.get(Base.Orientation, 1) == 1
         assert exif[Base.Copyright] == Image.open(BytesIO(source)).getexif()[Base.Copyright]
         assert exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] == "2020:01:02 03:04:05"
         assert not exif.get_ifd(IFD.GPSInfo)
         if format in ("JPEG", "PNG", "TIFF"):
             assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+        assert ImageOps.exif_transpose(image).size == ((64, 48) if orientation == 1 else (48, 64))
 
 
 def test_location_stays_when_asked(pipeline):

@@ -1,94 +1,168 @@
-"""From any of Pillow's modes and any ICC profile to 8-bit sRGB."""
+"""From a picture as it was stored to upright 8-bit sRGB."""
 
 from functools import lru_cache
-from io import BytesIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageFile
+from PIL import Image
+from PIL.Image import Transpose
 
+from scube.errors import InputError
+from scube.images.labels import Labels
+from scube.images.profiles import Conversion, eight_bits, from_profile
+from scube.images.spaces import Space
 from scube.interfaces import Pixels
 
+Stored = Image.Image | NDArray[np.uint16]
+"""Pillow has no mode for deep colour, which comes as height × width × 1 to 4 channels."""
+
 _GREY_MODES = ("1", "L", "LA", "La")
-_PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
+_TURNS = {
+    2: Transpose.FLIP_LEFT_RIGHT,
+    3: Transpose.ROTATE_180,
+    4: Transpose.FLIP_TOP_BOTTOM,
+    5: Transpose.TRANSPOSE,
+    6: Transpose.ROTATE_270,
+    7: Transpose.TRANSVERSE,
+    8: Transpose.ROTATE_90,
+}
+_STRIP_PIXELS = 100_000
+"""A strip is turned, converted and copied while it is in the processor's cache."""
+_MEMO_FROM = 2_000_000
+"""Pixels. A larger photo repeats its colours so often that it pays to remember them."""
 _ROUNDING = 1
+_HDR_PEAK = 16
+"""Floats that peak between 1 and this are light above white, not levels out of 255."""
 
 
-def to_srgb(image: Image.Image) -> tuple[Pixels, NDArray[np.uint8] | None]:
-    """The picture's sRGB pixels, and its alpha if it has any."""
-    profile = image.info.get("icc_profile")
-    if image.mode == "F" or image.mode.startswith("I"):
-        image = _to_eight_bits(image)
-    colour_mode = "L" if image.mode in _GREY_MODES else "CMYK" if image.mode == "CMYK" else "RGB"
-    alpha = None
+def to_srgb(
+    image: Stored, labels: Labels, orientation: int
+) -> tuple[Pixels, NDArray[np.uint8] | None]:
+    """The picture's pixels, and its alpha if it has any. Both are read-only."""
+    if isinstance(image, Image.Image) and image.mode[0] in "IF":
+        image = _deep_grey(image)
+    if isinstance(image, np.ndarray):
+        image, labels = _from_deep(image, labels), Labels()
+    mode = (
+        "L" if image.mode in _GREY_MODES else image.mode if image.mode in ("CMYK", "LAB") else "RGB"
+    )
+    convert, alpha = _conversion(labels, mode), None
     if image.has_transparency_data:
-        image = image.convert("LA" if image.mode == "La" else "RGBA")
-        alpha = np.asarray(image.getchannel("A"))
-    if image.mode != colour_mode:
-        image = image.convert(colour_mode)
-    if transform := _transform(profile, colour_mode):
-        image = transform.apply(image)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), alpha
+        if image.mode != "RGBA":
+            image = image.convert("LA" if image.mode == "La" else "RGBA")
+        alpha = _upright(image.getchannel("A"), orientation, "L")
+    if convert and mode == "CMYK":
+        return _upright(image, orientation, "CMYK", convert), alpha
+    if convert and image.width * image.height > _MEMO_FROM:
+        return _upright(image, orientation, "RGBX", _Memo(convert)), alpha
+    return _upright(image, orientation, "RGB", convert), alpha
 
 
-def scale_transparent_colour(image: ImageFile.ImageFile) -> None:
-    """Pillow scales a PNG's pixels to 8 bits, but not the colour that marks transparent ones.
-
-    Call this before the picture is loaded.
-    """
-    key = image.info.get("transparency")
-    stored = image.tile[0].args if image.tile else None
-    if key is not None and stored in ("L;2", "L;4"):
-        image.info["transparency"] = min(255, key * (85 if stored == "L;2" else 17))
-    elif key is not None and stored == "RGB;16B":
-        image.info["transparency"] = tuple(channel >> 8 for channel in key)
+def is_hdr(labels: Labels) -> bool:
+    conversion = _conversion(labels, "RGB")
+    return isinstance(conversion, Space) and conversion.is_hdr
 
 
-def is_srgb(image: Image.Image) -> bool:
-    """Whether the stored values already are sRGB."""
-    mode = "L" if image.mode in _GREY_MODES or image.mode.startswith("I") else "RGB"
-    profile = image.info.get("icc_profile")
-    return image.mode not in ("CMYK", "LAB") and _transform(profile, mode) is None
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips deep grey to white."""
-    values = np.asarray(image)
-    if image.mode == "F":
-        white = 1 if np.nanmax(values) <= 1 else 255
-    else:
-        bits = getattr(image, "tag_v2", {}).get(258, (16,))[0]
-        white = 2 ** min(bits, 16) - 1
-    levels = np.nan_to_num(values * np.float32(255 / white))
-    grey = Image.fromarray(np.clip(levels + 0.5, 0, 255).astype(np.uint8))
-    if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
-    return grey
+def _conversion(labels: Labels, mode: str) -> Conversion | None:
+    """None when there is nothing to convert."""
+    for named in (*labels.colours, labels.space_in_tags()):
+        if isinstance(named, bytes):
+            conversion = from_profile(named, mode)
+        else:
+            conversion = named if mode in ("L", "RGB") else None
+        if conversion:
+            return None if mode != "CMYK" and _changes_nothing(conversion) else conversion
+    return None
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None when there is nothing to convert. As in browsers, a damaged profile is ignored."""
-    if not profile:
-        return None
-    try:
-        source = ImageCms.ImageCmsProfile(BytesIO(profile))
-        if _PROFILE_MODES.get(source.profile.xcolor_space) != mode:
-            return None
-        transform = ImageCms.buildTransform(
-            source,
-            ImageCms.createProfile("sRGB"),
-            mode,
-            "RGB",
-            flags=ImageCms.Flags.NOCACHE,  # the cache is not safe to share between threads
-        )
-    except (OSError, ImageCms.PyCMSError):
-        return None
-    return None if mode == "RGB" and _changes_nothing(transform) else transform
+def _changes_nothing(convert: Conversion) -> bool:
+    """Most profiles are sRGB under another name."""
+    cube = np.indices((6, 6, 6)).reshape(3, -1).T * 51
+    probe = np.vstack([cube, np.arange(256).repeat(3).reshape(-1, 3)])[None]
+    return bool(np.abs(convert(probe.astype(np.uint8)) - probe).max() <= _ROUNDING)
 
 
-def _changes_nothing(transform: ImageCms.ImageCmsTransform) -> bool:
-    """Most profiles are sRGB under another name, and a 12 MP conversion costs a quarter second."""
-    cube = (np.indices((6, 6, 6)).reshape(3, 1, -1).T * 51).astype(np.uint8)
-    converted = np.asarray(transform.apply(Image.fromarray(cube)), int)
-    return bool(np.abs(converted - cube).max() <= _ROUNDING)
+def _upright(
+    image: Image.Image, orientation: int, layout: str, convert: Conversion | None = None
+) -> NDArray[np.uint8]:
+    """The turned picture, read in strips whose channels are `layout`."""
+    sideways, from_the_end = orientation > 4, orientation in (3, 4, 7, 8)
+    width, height = image.size[::-1] if sideways else image.size
+    result = np.empty((height, width) if layout == "L" else (height, width, 3), np.uint8)
+    step, mode = max(16, _STRIP_PIXELS // width), layout.removesuffix("X")
+    if image.mode not in (mode, "L", "RGBA"):
+        image = image.convert(mode)
+    for top in range(0, height, step):
+        rows = min(step, height - top)
+        start = height - top - rows if from_the_end else top
+        # Pasted, as `crop` applies Pillow's pixel limit.
+        strip = Image.new(image.mode, (rows, width) if sideways else (width, rows), None)
+        strip.paste(image, (-start, 0) if sideways else (0, -start))
+        if orientation in _TURNS:
+            strip = strip.transpose(_TURNS[orientation])
+        if strip.mode != mode:
+            strip = strip.convert(mode)
+        values = np.frombuffer(strip.tobytes("raw", layout), np.uint8)
+        values = values.reshape(rows, width, *([] if layout == "L" else [-1]))
+        result[top : top + rows] = convert(values) if convert else values
+    result.flags.writeable = False
+    return result
+
+
+class _Memo:
+    """Converts RGBX pixels, working out each of the 2²⁴ colours only when it first appears."""
+
+    def __init__(self, convert: Conversion) -> None:
+        self._convert = convert
+        self._known = np.zeros(2**24, "<u4")  # a result's fourth byte is never 0
+
+    def __call__(self, pixels: NDArray[Any]) -> Pixels:
+        colours = (pixels.view("<u4").ravel() & 0xFFFFFF).astype(np.intp)
+        results = self._known.take(colours, mode="wrap")
+        if len(new := np.flatnonzero(results == 0)):
+            converted = np.full((1, len(new), 4), 255, np.uint8)
+            converted[..., :3] = self._convert(pixels.reshape(1, -1, 4).take(new, axis=1)[..., :3])
+            results[new] = self._known[colours[new]] = converted.view("<u4").ravel()
+        height, width, _ = pixels.shape
+        strip = Image.frombuffer("RGBX", (width, height), results.data, "raw", "RGBX", 0, 1)
+        return np.frombuffer(strip.tobytes("raw", "RGB"), np.uint8).reshape(height, width, 3)
+
+
+def _deep_grey(image: Image.Image) -> NDArray[np.uint16]:
+    """Pillow's own conversion clips deep grey to white."""
+    values = np.asarray(image)
+    if image.mode == "F":
+        peak = np.nanmax(values)
+        white = 1 if peak <= 1.01 else 255
+        if peak > 255 or 1.01 < peak < _HDR_PEAK:
+            raise InputError(
+                f"a picture of floats up to {peak:.3g} is HDR or a measurement; scale it to 0 to 1"
+            )
+    else:
+        bits = getattr(image, "tag_v2", {}).get(258, (16,))[0]
+        white = 2 ** min(bits, 16) - 1
+    levels = np.nan_to_num(values * np.float32(65535 / white))
+    grey = np.clip(levels + 0.5, 0, 65535).astype(np.uint16)[..., None]
+    key = image.info.get("transparency")
+    return grey if key is None else with_key(grey, key)
+
+
+def with_key(values: NDArray[np.uint16], key: Any) -> NDArray[np.uint16]:
+    """Adds the alpha that hides the colour `key`."""
+    return np.dstack([values, np.any(values != key, axis=2) * np.uint16(65535)])
+
+
+def _from_deep(values: NDArray[np.uint16], labels: Labels) -> Image.Image:
+    height, width, channels = values.shape
+    grey, has_alpha = channels < 3, channels % 2 == 0
+    convert = _conversion(labels, "L" if grey else "RGB") or eight_bits
+    result = np.empty((height, width, 3 + has_alpha), np.uint8)
+    step = max(1, _STRIP_PIXELS // width)
+    for top in range(0, height, step):
+        rows = values[top : top + step]
+        result[top : top + step, :, :3] = convert(rows[..., [0, 0, 0] if grey else [0, 1, 2]])
+        if has_alpha:
+            result[top : top + step, :, 3] = eight_bits(rows[..., -1])
+    return Image.fromarray(result)

@@ -1,9 +1,5 @@
 """The file formats that scube reads and writes, and what each can hold."""
 
-from functools import cache
-
-from scube.errors import require
-
 SUFFIXES = {
     **dict.fromkeys((".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"), "JPEG"),
     **dict.fromkeys((".png", ".apng"), "PNG"),
@@ -14,12 +10,15 @@ SUFFIXES = {
     ".gif": "GIF",
     ".bmp": "BMP",
 }
+RAW_SUFFIXES = frozenset({
+    ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".gpr", ".iiq", ".k25",
+    ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl",
+    ".sr2", ".srf", ".srw", ".x3f",
+})  # fmt: skip
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm", ".wmv"}
+)
 
 WITH_ALPHA = frozenset({"PNG", "WEBP", "AVIF", "TIFF", "HEIF", "GIF"})
 WITH_ANIMATION = frozenset({"PNG", "WEBP", "AVIF", "GIF"})
 WITH_PAGES = frozenset({"TIFF", "HEIF"})
-
-
-@cache
-def enable_heif() -> None:
-    require("pillow_heif", "heic").register_heif_opener()

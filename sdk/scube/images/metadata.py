@@ -1,109 +1,140 @@
 """What a photo's metadata passes on to the output: dates, credit and exposure, never location."""
 
-import html
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-_KEPT = (Base.DateTime, Base.Copyright, Base.Artist, Base.ImageDescription, Base.Make, Base.Model)
-_KEPT_CAPTURE = (
-    *(Base.DateTimeOriginal, Base.DateTimeDigitized, Base.SubsecTimeOriginal),
-    *(Base.OffsetTime, Base.OffsetTimeOriginal, Base.OffsetTimeDigitized),
-    *(Base.ExposureTime, Base.FNumber, Base.ISOSpeedRatings, Base.FocalLength, Base.LensModel),
-)
-_SERIAL_NUMBERS = (Base.BodySerialNumber, Base.LensSerialNumber)
-_SIDEWAYS = (5, 6, 7, 8)
+from scube.images.directories import RATIONAL, SHORT, TEXT, UNDEFINED, Directory, Entry
+from scube.images.labels import CREATOR, RIGHTS, Labels, decode_text
+from scube.images.xmp import Properties
 
-_PNG_KEYS = {Base.Copyright: "Copyright", Base.Artist: "Author"}
-_XMP_KEYS = {Base.Copyright: "dc:rights", Base.Artist: "dc:creator"}
-_XMP_DATE = re.compile(
-    r"(?:exif:DateTimeOriginal|photoshop:DateCreated)(?:=[\"']|>)"
-    r"(\d{4})-(\d\d)-(\d\d)T(\d\d:\d\d:\d\d)"
+_KEPT = (Base.DateTime, Base.ImageDescription, Base.Make, Base.Model)
+_KEPT_CAPTURE = (
+    *(Base.DateTimeOriginal, Base.DateTimeDigitized, Base.SubsecTimeOriginal, Base.LensModel),
+    *(Base.OffsetTime, Base.OffsetTimeOriginal, Base.OffsetTimeDigitized),
 )
+_EXPOSURE = (Base.ExposureTime, Base.FNumber, Base.ISOSpeedRatings, Base.FocalLength)
+_SERIAL_NUMBERS = (Base.BodySerialNumber, Base.LensSerialNumber)
+_XMP_PLACE = ("exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSAltitude", "exif:GPSAltitudeRef")
+
+_CREDIT_TAGS = {CREATOR: Base.Artist, RIGHTS: Base.Copyright}
+_PHOTOGRAPHER = 0xA437  # new in EXIF 3.0
+_CREDIT = {  # each property that is written, and the others that mean the same
+    CREATOR: ("tiff:Artist", "plus:ImageCreatorName", "cc:attributionName"),
+    RIGHTS: ("tiff:Copyright", "plus:CopyrightOwnerName"),
+    **dict.fromkeys(("photoshop:Credit", "cc:license", "xmpRights:Owner"), ()),
+    **dict.fromkeys(("xmpRights:UsageTerms", "xmpRights:WebStatement"), ()),
+}
+_LONGEST_TEXT = 4000
+"""Bytes. All of EXIF must fit in one of a JPEG's segments, and so must XMP."""
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_XMP_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d:\d\d)(:\d\d)?")
+_SIDEWAYS = (5, 6, 7, 8)
+_INCHES, _CENTIMETRES = 2, 3
 
 
 @dataclass(frozen=True)
 class Metadata:
-    tags: dict[int, Any] = field(default_factory=dict)
-    capture: dict[int, Any] = field(default_factory=dict)
-    serial_numbers: dict[int, Any] = field(default_factory=dict)
-    gps: dict[int, Any] = field(default_factory=dict)
+    tags: Directory = field(default_factory=Directory)
+    capture: Directory = field(default_factory=Directory)
+    properties: Properties = field(default_factory=dict)
     dpi: tuple[float, float] | None = None
+    """Of the upright picture."""
+    private: "Metadata | None" = None
+    """The location and the serial numbers."""
 
-    def exif(self, keep_private: bool = False) -> Image.Exif:
-        exif = Image.Exif()
-        exif.update(self.tags)
-        if capture := self.capture | (self.serial_numbers if keep_private else {}):
-            exif[IFD.Exif] = capture
-        if keep_private and self.gps:
-            exif[IFD.GPSInfo] = self.gps
+    def with_private(self) -> "Metadata":
+        private = self.private or Metadata()
+        return replace(
+            self,
+            tags=Directory(self.tags | private.tags),
+            capture=Directory(self.capture | private.capture),
+            properties=self.properties | private.properties,
+        )
+
+    def exif(self, stored: Labels | None = None) -> Directory:
+        """For upright sRGB pixels, or for a copy of the pixels that `stored` describes."""
+        display = stored.display_tags() if stored else Directory()
+        tags = Directory(self.tags | display)
+        if capture := self.capture | display.child(IFD.Exif):
+            version = {Base.ExifVersion: Entry(UNDEFINED, b"0232")}
+            tags[IFD.Exif] = Directory(capture | version)
         if self.dpi:
-            exif[Base.XResolution], exif[Base.YResolution] = self.dpi
-            exif[Base.ResolutionUnit] = 2  # inches
-        return exif
+            dpi = self.dpi[::-1] if stored and stored.orientation in _SIDEWAYS else self.dpi
+            for tag, value in zip((Base.XResolution, Base.YResolution), dpi, strict=True):
+                tags[tag] = Entry(RATIONAL, (round(value * 10_000), 10_000))
+            tags[Base.ResolutionUnit] = Entry(SHORT, (_INCHES,))
+        return tags
 
 
-def read_metadata(image: Image.Image) -> Metadata:
-    """An allow-list: thumbnails, maker notes and XMP can all hold a location."""
-    exif = image.getexif()
-    capture = exif.get_ifd(IFD.Exif)
-    xmp = image.info.get("xmp") or b""
-    xmp = xmp.decode(errors="replace") if isinstance(xmp, bytes) else str(xmp)
-    date = _XMP_DATE.search(xmp)
-    xmp_capture = {Base.DateTimeOriginal: "{}:{}:{} {}".format(*date.groups())} if date else {}
-    return Metadata(
-        tags=_writable(_credit_outside_exif(image, xmp) | _pick(exif, _KEPT)),
-        capture=_writable(xmp_capture | _pick(capture, _KEPT_CAPTURE), IFD.Exif),
-        serial_numbers=_writable(_pick(capture, _SERIAL_NUMBERS), IFD.Exif),
-        gps=_writable(exif.get_ifd(IFD.GPSInfo), IFD.GPSInfo),
-        dpi=_dpi(image, exif),
-    )
-
-
-def _pick(tags: Any, wanted: tuple[Base, ...]) -> dict[Any, Any]:
-    picked = {tag: tags[tag] for tag in wanted if tag in tags}
-    # Pillow reads text as Latin-1 but writes "?" for anything outside ASCII. Bytes pass intact.
-    return picked | {
-        tag: text.encode("latin-1", "replace")
-        for tag, text in picked.items()
-        if isinstance(text, str) and not text.isascii()
+def read_metadata(pages: Sequence[Labels]) -> Metadata:
+    """An allow-list: anything else can hold a location. Credit comes from every page."""
+    first = pages[0]
+    source = first.tags.child(IFD.Exif)
+    credit = {
+        name: found
+        for name in _CREDIT
+        if (found := _distinct(text for page in pages for text in _credit(page, name)))
     }
+    tags = _texts(first.tags, _KEPT)
+    tags |= {
+        tag: _text("; ".join(credit[name])) for name, tag in _CREDIT_TAGS.items() if name in credit
+    }
+    capture = _date_in_xmp(first.properties) | _texts(source, _KEPT_CAPTURE)
+    capture |= {tag: each for tag, each in source.only(*_EXPOSURE).items() if len(each.values) <= 3}
+    gps = first.tags.child(IFD.GPSInfo)
+    private = Metadata(
+        Directory({IFD.GPSInfo: gps} if gps else {}),
+        _texts(source, _SERIAL_NUMBERS),
+        {name: first.properties[name][:1] for name in _XMP_PLACE if name in first.properties},
+    )
+    return Metadata(tags, Directory(capture), credit, _dpi(first), private)
 
 
-def _credit_outside_exif(image: Image.Image, xmp: str) -> dict[Any, Any]:
-    credit = {tag: str(image.info[key]) for tag, key in _PNG_KEYS.items() if key in image.info}
-    for tag, key in _XMP_KEYS.items():
-        if found := re.search(rf"<{key}>\s*<rdf:\w+>\s*<rdf:li[^>]*>([^<]+)", xmp):
-            credit[tag] = html.unescape(found[1])
-    return {tag: text.encode() for tag, text in credit.items()}
+def _credit(labels: Labels, name: str) -> Iterator[str]:
+    if name in _CREDIT_TAGS:  # a photographer's notice can be followed by an editor's
+        yield from decode_text(labels.tags.data(_CREDIT_TAGS[name])).split("\0")
+    if name == CREATOR:
+        yield labels.tags.data(Base.XPAuthor).decode("utf-16-le", "ignore")
+        yield decode_text(labels.tags.child(IFD.Exif).data(_PHOTOGRAPHER))
+    for each in (name, *_CREDIT[name]):
+        yield from labels.properties.get(each, ())
 
 
-def _writable(tags: dict[Any, Any], directory: IFD | None = None) -> dict[int, Any]:
-    """Drop the tags that a camera stored with the wrong type: they would fail the whole save."""
-    kept = {}
-    for tag, value in tags.items():
-        probe = Image.Exif()
-        probe.update({directory: {tag: value}} if directory else {tag: value})
-        try:
-            probe.tobytes()
-        except Exception:
-            continue
-        kept[int(tag)] = value
-    return kept
+def _distinct(texts: Iterable[str]) -> list[str]:
+    """Without blanks, and without what an earlier text or a list of them already says."""
+    parts: dict[str, None] = {}
+    for text in texts:
+        parts |= dict.fromkeys(each.strip() for each in _CONTROLS.sub("", text).split("; "))
+    return _cut("\0".join(filter(None, parts))).split("\0") if any(parts) else []
 
 
-def _dpi(image: Image.Image, exif: Image.Exif) -> tuple[float, float] | None:
-    per_inch = 2.54 if exif.get(Base.ResolutionUnit) == 3 else 1
-    try:
-        x, y = image.info.get("dpi") or [
-            exif[tag] * per_inch for tag in (Base.XResolution, Base.YResolution)
-        ]
-        x, y = float(x), float(y)
-    except (KeyError, TypeError, ValueError):
-        return None
+def _cut(text: str) -> str:
+    return text.encode(errors="replace")[:_LONGEST_TEXT].decode(errors="ignore")
+
+
+def _text(text: str) -> Entry:
+    return Entry(TEXT, _cut(text).encode() + b"\0")
+
+
+def _texts(tags: Directory, wanted: Iterable[int]) -> Directory:
+    texts = {tag: decode_text(tags.data(tag).partition(b"\0")[0]) for tag in wanted}
+    return Directory({tag: _text(text) for tag, text in texts.items() if text.strip(" :")})
+
+
+def _date_in_xmp(properties: Properties) -> dict[int, Entry]:
+    for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"):
+        if date := _XMP_DATE.match(properties.get(name, [""])[0]):
+            return {Base.DateTimeOriginal: _text("{}:{}:{} {}{}".format(*date.groups(":00")))}
+    return {}
+
+
+def _dpi(labels: Labels) -> tuple[float, float] | None:
+    tags = labels.tags
+    scale = {_INCHES: 1, _CENTIMETRES: 2.54}.get(tags.number(Base.ResolutionUnit, _INCHES), 0)
+    x, y = labels.dpi or [scale * tags.number(tag) for tag in (Base.XResolution, Base.YResolution)]
     if not (1 < x < 65536 and 1 < y < 65536):
         return None
-    return (y, x) if exif.get(Base.Orientation) in _SIDEWAYS else (x, y)
+    return (y, x) if labels.orientation in _SIDEWAYS else (x, y)

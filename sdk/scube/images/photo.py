@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ class Frame:
     pixels: Pixels
     alpha: NDArray[np.uint8] | None = None
     milliseconds: float | None = None
+    """None outside an animation, and for its poster, which comes after its last frame."""
 
     @cached_property
     def visible(self) -> Pixels:
@@ -43,6 +45,13 @@ class Frame:
         return image
 
 
+class Original(NamedTuple):
+    """A file, and the very frames that it was decoded to."""
+
+    content: bytes
+    frames: tuple[Frame, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Photo:
     """What `read_image` returns. Pass it to several calls to decode a file only once."""
@@ -50,10 +59,18 @@ class Photo:
     frames: tuple[Frame, ...] = field(repr=False)
     format: str | None = None
     metadata: Metadata = field(default_factory=Metadata, repr=False)
-    loop: int | None = None
+    plays: int = 1
+    """How often an animation plays; 0 is for ever."""
     path: Path | None = None
-    encoded: bytes | None = field(default=None, repr=False)
-    """The source file, when its pixels are these very ones: upright, sRGB and unedited."""
+    extras: tuple[str, ...] = ()
+    """What the file holds beyond these frames, in words: "HDR", "motion video" and so on."""
+    lossy: bool = False
+    encoded: Original | None = field(default=None, repr=False)
+    """The source file. A copy of the photo with other frames doesn't have it."""
+
+    def __post_init__(self) -> None:
+        if self.encoded and self.encoded.frames != self.frames:
+            object.__setattr__(self, "encoded", None)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -1,81 +1,83 @@
 """Decoding: any source to upright sRGB frames."""
 
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from contextlib import closing
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
-from PIL.ExifTags import Base
+from PIL import Image
 
 from scube.errors import InputError, ScubeError, missing_file, one_line
-from scube.images import colour, formats
+from scube.images import arrays, colour, containers
+from scube.images.containers.base import HDR, Container, Refused
+from scube.images.containers.opened import Opened
 from scube.images.metadata import read_metadata
-from scube.images.photo import Frame, Photo
+from scube.images.photo import Frame, Original, Photo
 from scube.interfaces import Pixels
 from scube.render.compositing import WORKING_SIDE
 
-ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | NDArray[np.uint8] | Photo
+ImageSource = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | NDArray[Any] | Photo
 
 MAX_PIXELS = 260_000_000
 """Over all of a file's frames."""
 MAX_FRAMES = 1000
 
-_SIGNATURES = {b"\xff\xd8": "JPEG", b"\x89P": "PNG", b"GI": "GIF", b"RI": "WEBP", b"BM": "BMP"}
-_SIGNATURES |= {b"II": "TIFF", b"MM": "TIFF"}
-_TURNED = range(2, 9)
 _DRAFT_SIDE = 3 * WORKING_SIDE
 
 
 def read_image(source: ImageSource, *, max_pixels: int = MAX_PIXELS) -> Photo:
-    """Decode a path, bytes, an open file, a PIL image or an RGB(A) uint8 array.
+    """Decode a path, bytes, an open file, a PIL image, an array or a PyTorch tensor.
+
+    An array is grey, RGB or RGBA, with its channels last or first, and holds uint8 or floats from
+    0 to 1. OpenCV's arrays are BGR, which nothing can detect: pass `image[..., ::-1]`.
 
     A picture of more than `max_pixels` is refused before it is decoded.
     """
-    return _read(source, max_pixels, glance=False)
+    return _read(source, max_pixels)
 
 
 def read_frame(source: ImageSource) -> Frame:
     """The first frame, for scoring: a large JPEG is decoded at a fraction of its size."""
-    return _read(source, MAX_PIXELS, glance=True).frames[0]
+    return _read(source, MAX_PIXELS, count=1, side=_DRAFT_SIDE).frames[0]
 
 
 def read_pixels(source: ImageSource) -> Pixels:
-    """The picture as plugins see it, but not shrunk to the working size."""
-    return np.array(read_frame(source).visible)
+    """The picture as plugins see it (upright RGB, not OpenCV's BGR), but at its full size."""
+    return np.array(_read(source, MAX_PIXELS, count=1).frames[0].visible)
 
 
-def _read(source: ImageSource, max_pixels: int, glance: bool) -> Photo:
+def _read(source: Any, max_pixels: int, count: int | None = None, side: int | None = None) -> Photo:
     if isinstance(source, Photo):
         return source
-    if isinstance(source, np.ndarray):
-        return Photo((_array_frame(source, max_pixels),))
+    if arrays.is_array(source):
+        array = arrays.channels_last(source)
+        _check_size([array.shape[:2]], "the array", max_pixels)
+        return Photo((arrays.to_frame(array),))
     path = _path_of(source)
     label = str(path or "the image")
     try:
-        if isinstance(source, Image.Image):
-            return replace(_decode(source, label, max_pixels, glance), path=path)
-        with _open(source, label) as file, _identify(file, label) as image:
-            _check_area(image.width * image.height, label, max_pixels)
-            if glance and image.format in ("JPEG", "MPO"):
-                image.draft(None, (_DRAFT_SIDE, _DRAFT_SIDE))
-            if image.format == "PNG":
-                colour.scale_transparent_colour(image)
-            verbatim = not glance and colour.is_srgb(image) and not _is_turned(image)
-            photo = _decode(image, label, max_pixels, glance)
-            file.seek(0)
-            return replace(photo, path=path, encoded=file.read() if verbatim else None)
+        is_open = isinstance(source, Image.Image)
+        file = Opened(source, count == 1) if is_open else _parse(source, path)
+        if len(file.sizes) > MAX_FRAMES:
+            raise Refused(f"{len(file.sizes)} frames; the limit is {MAX_FRAMES}")
+        _check_size(file.sizes[:count], label, max_pixels)
+        return _decode(file, path, count, side)
     except ScubeError:
         raise
+    except Refused as error:
+        raise InputError(f"{label}: {error}") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise InputError(
+            f"{label}: too large for Pillow, which applies its own limit to this format; "
+            f"raise PIL.Image.MAX_IMAGE_PIXELS from {Image.MAX_IMAGE_PIXELS:,}, or use JPEG or PNG"
+        ) from error
     except MemoryError as error:
         raise InputError(f"{label}: not enough memory to decode it") from error
-    except Exception as error:  # Pillow's decoders raise many kinds
+    except Exception as error:  # decoders raise many kinds
         raise InputError(f"{label}: damaged or truncated image: {one_line(error)}") from error
 
 
@@ -86,130 +88,61 @@ def _path_of(source: object) -> Path | None:
     return Path(name) if isinstance(name, str | os.PathLike) else None
 
 
-def _open(source: object, label: str) -> IO[bytes]:
-    if isinstance(source, bytes | bytearray | memoryview):
-        return BytesIO(source)
+def _parse(source: Any, path: Path | None) -> Container:
     if isinstance(source, str | os.PathLike):
         try:
-            file = Path(source).open("rb")  # noqa: SIM115
+            with Path(source).open("rb") as file:
+                return _parse(file, path)
         except FileNotFoundError:
             raise missing_file(Path(source)) from None
         except OSError as error:
-            raise InputError(f"{label}: {error.strerror}") from error
-        if file.seekable():
-            return file
-        with file:
-            return BytesIO(file.read())
-    if hasattr(source, "read") and not hasattr(source, "encoding"):
-        if hasattr(source, "seek") and getattr(source, "seekable", bool)():
-            source.seek(0)
-        return BytesIO(source.read())
-    raise InputError(
-        f"can't read an image from {type(source).__name__}; "
-        "give a path, bytes, a binary file, a PIL image or a uint8 array"
+            if not error.errno:  # a decoder's
+                raise
+            raise InputError(f"{path}: {error.strerror}") from error
+    if isinstance(source, bytes | bytearray | memoryview):
+        source = BytesIO(source)
+    if not hasattr(source, "read") or hasattr(source, "encoding"):
+        raise InputError(
+            f"can't read an image from {type(source).__name__}; "
+            "give a path, bytes, a binary file, a PIL image, an array or a tensor"
+        )
+    if not getattr(source, "seekable", bool)():
+        source = BytesIO(source.read())
+    source.seek(0)  # a long video is refused by its first bytes
+    parser = containers.identify(source.read(containers.HEADER_SIZE), path.suffix if path else "")
+    source.seek(0)
+    return parser(source.read())
+
+
+def _decode(file: Container, path: Path | None, count: int | None, side: int | None) -> Photo:
+    frames, labels = [], []
+    with closing(file.pictures(side)) as pictures:
+        for picture in islice(pictures, count):
+            pixels = colour.to_srgb(picture.stored, picture.labels, picture.orientation)
+            frames.append(Frame(*pixels, picture.milliseconds))
+            labels.append(picture.labels)
+    if count:
+        return Photo(tuple(frames))
+    extras = file.carried | file.lost | ({HDR} if colour.is_hdr(labels[0]) else set())
+    return Photo(
+        tuple(frames),
+        file.format,
+        read_metadata(labels),
+        file.plays,
+        path,
+        tuple(sorted(extras)),
+        file.lossy,
+        Original(file.content, tuple(frames)) if file.content else None,
     )
 
 
-def _identify(file: IO[bytes], label: str) -> ImageFile.ImageFile:
-    """Open by content, whatever the extension. No other of Pillow's parsers is ever tried."""
-    header = file.read(64)
-    kind = _SIGNATURES.get(header[:2])
-    if header[4:8] == b"ftyp" and (b"avif" in header or b"avis" in header):
-        kind = "AVIF"
-    elif header[4:8] == b"ftyp" and header[8:10] in (b"he", b"mi", b"ms"):
-        formats.enable_heif()
-        kind = "HEIF"
-    if kind is None:
-        known = ", ".join(sorted(set(formats.SUFFIXES.values())))
-        what = "not an image" if header else "an empty file, not an image"
-        raise InputError(f"{label}: {what}; scube reads {known}")
-    try:
-        with _pillow_limit_lifted():
-            return Image.open(file, formats=[kind])
-    except UnidentifiedImageError:
-        raise InputError(f"{label}: not an image, or a damaged or truncated {kind}") from None
-
-
-def _decode(image: Image.Image, label: str, max_pixels: int, first_only: bool) -> Photo:
-    # An MPO's further frames are a camera's previews or depth maps.
-    kind = "JPEG" if image.format == "MPO" else image.format
-    count = 1 if kind == "JPEG" else getattr(image, "n_frames", 1)
-    if count > MAX_FRAMES:
-        raise InputError(f"{label}: {count} frames; the limit is {MAX_FRAMES}")
-    start = image.tell()
-    indices = [start] if count == 1 or first_only else list(range(count))
-    if kind in formats.WITH_PAGES:
-        indices.sort(key=lambda index: index != start)  # a HEIF's primary picture comes first
-        area = sum(_seek(image, index).width * image.height for index in indices)
-    else:
-        area = image.width * image.height * len(indices)
-    _check_area(area, label, max_pixels)
-
-    large = area > (Image.MAX_IMAGE_PIXELS or area)
-    with _pillow_limit_lifted() if large else nullcontext():
-        metadata = read_metadata(_seek(image, indices[0]))
-        animated = len(indices) > 1 and kind in formats.WITH_ANIMATION
-        frames = tuple(_frame(_seek(image, index), animated) for index in indices)
-        _seek(image, start)
-    return Photo(frames, kind, metadata, image.info.get("loop"))
-
-
-def _seek(image: Image.Image, index: int) -> Image.Image:
-    if index != image.tell():
-        image.seek(index)
-    return image
-
-
-def _is_turned(image: Image.Image) -> bool:
-    return image.getexif().get(Base.Orientation) in _TURNED
-
-
-def _frame(image: Image.Image, animated: bool) -> Frame:
-    image.load()
-    milliseconds = image.info.get("duration", 0) if animated else None
-    if _is_turned(image):
-        # A bare copy, because Pillow fails to rewrite some cameras' EXIF after turning.
-        orientation = image.getexif()[Base.Orientation]
-        image = image.copy()
-        image.info = {key: image.info[key] for key in image.info.keys() - {"exif", "xmp"}}
-        image.getexif()[Base.Orientation] = orientation
-        ImageOps.exif_transpose(image, in_place=True)
-    return Frame(*colour.to_srgb(image), milliseconds)
-
-
-def _array_frame(array: NDArray[np.uint8], max_pixels: int) -> Frame:
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] not in (3, 4):
-        raise InputError(
-            f"an array must be uint8, height × width × 3 or 4; got {array.dtype} {array.shape}"
-        )
-    _check_area(array.shape[0] * array.shape[1], "the array", max_pixels)
-    return Frame(array[..., :3].copy(), array[..., 3].copy() if array.shape[2] == 4 else None)
-
-
-def _check_area(area: int, label: str, max_pixels: int) -> None:
-    if area == 0:
-        raise InputError(f"{label} has no pixels")
-    if area > max_pixels:
-        raise InputError(
-            f"{label}: {area / 1e6:.0f} megapixels; the limit is {max_pixels / 1e6:.0f}"
-        )
-
-
-_limit_lock = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_limit_lock.acquire,
-        after_in_parent=_limit_lock.release,
-        after_in_child=_limit_lock._at_fork_reinit,  # type: ignore[attr-defined]
-    )
-
-
-@contextmanager
-def _pillow_limit_lifted() -> Iterator[None]:
-    """Pillow's own limit is global and refuses a 200 MP phone photo. Ours applies instead."""
-    with _limit_lock:
-        hosts_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = hosts_limit
+def _check_size(sizes: list[Any], label: str, max_pixels: int) -> None:
+    areas = [width * height for width, height in sizes]
+    if not areas or not all(areas):
+        raise InputError(f"{label} has no pixels: it is empty, damaged or truncated")
+    if sum(areas) > max_pixels:
+        within = f" in {len(areas)} frames" if len(areas) > 1 else ""
+        found, limit = f"{sum(areas) / 1e6:.0f} megapixels", f"{max_pixels / 1e6:.0f}"
+        if max_pixels % 1e6 or found.split()[0] == limit:  # round figures would mislead
+            found, limit = f"{sum(areas):,} pixels", f"{max_pixels:,}"
+        raise InputError(f"{label}: {found}{within}; the limit is {limit}")
