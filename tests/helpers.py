@@ -43,6 +43,27 @@ def invert(image):
     return 255 - image
 
 
+white.identity, black.identity, invert.identity = "white", "black", "invert"
+
+
+class BundledSeeds(scube.GraphStylizer):
+    """Runs seeds from nothing but a bundle's files."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        manifest = json.loads((folder / "manifest.json").read_text())
+        self.entries = {entry["name"]: entry for entry in manifest["seeds"]}
+
+    def graphs(self, seed):
+        entry = self.entries[seed.name]
+        constants = {
+            name: np.fromfile(self.folder / each["file"], each["type"]).reshape(each["shape"])
+            for name, each in entry["constants"].items()
+        }
+        models, enlarge = ([self.folder / f for f in entry[key]] for key in ("models", "enlarge"))
+        return scube.Graphs(models, constants, enlarge)
+
+
 def simple_pipeline(**settings):
     defaults = {"scorer": Brightness(), "fidelity": PixelFidelity(), "seeds": [white, black]}
     return scube.Pipeline(**defaults | settings)

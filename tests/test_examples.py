@@ -4,16 +4,18 @@ import re
 import shutil
 import textwrap
 
+import numpy as np
 import pytest
-from helpers import EXAMPLE, ROOT, python, records, script
+from helpers import EXAMPLE, ROOT, BundledSeeds, difference, grey, python, records, script
+from PIL import Image
+
+import scube
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    packages = [
-        ROOT / "examples" / name for name in ("seed_pack", "simple_scorer", "resmem_scorer")
-    ]
+    packages = [each.parent for each in (ROOT / "examples").glob("*/pyproject.toml")]
     done = python(
         "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", folder, *packages
     )
@@ -44,6 +46,30 @@ def test_enhance_optimises_an_installed_scorer(site, tmp_path):
         run(site, "enhance", EXAMPLE, *options, "--goal", "lower", "--overwrite")[0]["seed"]
         == "noir"
     )
+
+
+def test_the_tutorials_stylizer_makes_a_seed_that_runs_from_a_bundle(site, tmp_path):
+    source = (site / "scube_soft_background.py").read_text(encoding="utf-8")
+    assert source in (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    assert len(source.splitlines()) < 60
+
+    picture = grey(200, 300, 400)
+    picture[::2] = 160
+    disc = np.hypot(*(np.indices((300, 400)) - [[[150]], [[200]]]))
+    picture[disc < 60] //= np.uint8([1, 4, 4])
+    Image.fromarray(picture).save(photo := tmp_path / "photo.png")
+    Image.new("RGB", (9, 9), "red").save(brand := tmp_path / "brand.png")
+    pack, bundle, output = (tmp_path / name for name in ("pack", "bundle", "out.png"))
+    run(site, "seeds", "add", brand, "--stylizer", "soft-background", "--pack", pack)
+    run(site, "stylize", photo, "--seeds", pack, "--seed", "brand", "-o", output)
+    result = np.asarray(Image.open(output))
+    assert difference(result, picture)[disc < 40].mean() < 3
+    assert difference(result[:40], [180, 90, 90]).mean() < 3
+
+    done = python("-m", "scube", "export", "bundle", "--seeds", pack, "-o", bundle, path=site)
+    assert done.returncode == 0, done.stderr
+    bundled = scube.Pipeline(stylizer=BundledSeeds(bundle), seeds=pack)
+    assert np.array_equal(bundled.stylize(photo, "brand"), result)
 
 
 def test_the_resmem_wrapper_on_a_stand_in(site, tmp_path):

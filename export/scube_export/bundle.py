@@ -3,33 +3,61 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import scube
 from scube.files import write_bytes
 from scube.plugins.plugin import Plugin
+from scube.render.masks import RAMPS
+from scube.runtime.models import FAMILIAR_FROM
 from scube.runtime.sessions import GRAPHS
-from scube.search import trials as search
+from scube.search import choice, objective, trials
+from scube.seeds.names import slug
 from scube_export.onnx_files import PIXEL_CONTRACT
-from scube_export.seed_graphs import seed_graphs
-from scube_plugins.selectors import AverageSelector, ExhaustiveSelector
 
-BUNDLE_FORMAT = 1
+BUNDLE_FORMAT = 2
+
+_SEARCH = {
+    "top": trials.DEFAULT_TOP,
+    "min_fidelity": trials.DEFAULT_MIN_FIDELITY,
+    "first_strength": trials.FIRST_STRENGTH,
+    "tries": trials.TRIES,
+    "near_floor": trials.NEAR_FLOOR,
+    "loss_exponent": trials.LOSS_EXPONENT,
+    "appeal_aim": trials.APPEAL_AIM,
+    "shortlist": choice.SHORTLIST,
+    "hope_factor": choice.HOPE_FACTOR,
+    "hope_slack": choice.HOPE_SLACK,
+    "least_gain": objective.LEAST_GAIN,
+    "familiar_from": FAMILIAR_FROM,
+    "reasons": {
+        "unfamiliar": choice.UNFAMILIAR,
+        "none_passes": choice.NONE_PASSES,
+        "none_gains": choice.NONE_GAINS,
+        "none_likely": choice.NONE_LIKELY,
+    },
+}
 
 
 class _Files(dict[str, bytes]):
-    """Named by content, so that a model which many seeds share is written once."""
+    """Named by content, so that what many seeds share is written, and loaded, once."""
 
-    def add(self, stem: str, content: bytes, suffix: str = "onnx") -> str:
-        name = f"{stem}-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
-        self[name] = content
+    def model(self, model: scube.OnnxModel) -> str:
+        name = f"{slug(str(model.metadata.get('kind', 'model')))}-{model.digest[:12]}.onnx"
+        if name not in self:
+            self[name] = model.content
         return name
 
-    def model(self, plugin: scube.OnnxScorer | scube.OnnxFidelity | scube.OnnxSelector) -> str:
-        return self.add(plugin.kind, plugin.model.path.read_bytes())
+    def constant(self, values: NDArray[Any]) -> dict[str, Any]:
+        content = values.astype(values.dtype.newbyteorder("<")).tobytes()
+        name = f"constant-{hashlib.sha256(content).hexdigest()[:12]}.bin"
+        self[name] = content
+        return {"file": name, "type": values.dtype.name, "shape": values.shape}
 
 
 def export_bundle(pipeline: scube.Pipeline, folder: str | os.PathLike[str]) -> None:
@@ -37,82 +65,76 @@ def export_bundle(pipeline: scube.Pipeline, folder: str | os.PathLike[str]) -> N
 
     A plugin or seed that is Python code is refused by name, before anything is written.
     """
-    files, objective = _Files(), pipeline.objective
-    fidelity = _data_only(pipeline.fidelity_model, scube.OnnxFidelity)
-    scorers = [(_data_only(each, scube.OnnxScorer), weight) for each, weight in objective.terms]
-    scores = np.linspace(0, 1, 101)
-    manifest = {
+    files = _Files()
+    manifest = json.dumps(_manifest(pipeline, files), default=files.model, separators=(",", ":"))
+    for name, content in files.items():
+        write_bytes(Path(folder, name), content)
+    write_bytes(Path(folder, "manifest.json"), manifest.encode())
+
+
+def _manifest(pipeline: scube.Pipeline, files: _Files) -> dict[str, Any]:
+    """JSON values, with an OnnxModel wherever a model's file is to be named."""
+    scorers = [_scorer(scorer, weight) for scorer, weight in pipeline.objective.terms]
+    selector = _entry(pipeline.selector) if pipeline.selector_applies else {}
+    columns = {each: column for column, each in enumerate(selector.pop("fingerprints", []))}
+    taste = pipeline.taste()
+    return {
         "format": BUNDLE_FORMAT,
         "made_by": f"scube {scube.__version__}",
         "pixels": PIXEL_CONTRACT,
-        "graphs": {
-            p.stem: files.add(p.stem, p.read_bytes()) for p in sorted(GRAPHS.glob("*.onnx"))
+        "graphs": {path.stem: scube.load_model(path) for path in sorted(GRAPHS.glob("*.onnx"))},
+        "scorers": scorers,
+        "direction": pipeline.objective.direction,
+        "fidelity": _entry(pipeline.fidelity_model),
+        "selector": selector,
+        "saliency": _entry(pipeline.saliency_model),
+        "detectors": [_entry(each) for each in pipeline.detectors],
+        "taste": taste
+        and {
+            "model": _entry(taste.judge)["model"],
+            "weight": taste.weight,
+            "most_lost": taste.most_lost,
         },
-        "trunk": files.model(fidelity.trunk),
-        "fidelity": files.model(fidelity),
-        "scorers": [{"model": files.model(scorer), "weight": weight} for scorer, weight in scorers],
-        "direction": objective.direction,
-        "margins": [objective.margin(score) for score in scores],
-        "search": {
-            "top": search.DEFAULT_TOP,
-            "min_fidelity": search.DEFAULT_MIN_FIDELITY,
-            "first_strength": search.FIRST_STRENGTH,
-            "tries": search.TRIES,
-            "near_floor": search.NEAR_FLOOR,
-            "loss_exponent": search.LOSS_EXPONENT,
-        },
-        "selector": None,
-        "seeds": [_seed(seed, pipeline.stylizers[seed.stylizer], files) for seed in pipeline.seeds],
+        "search": _SEARCH,
+        "ramps": RAMPS,
+        "seeds": [
+            {
+                **_seed(seed, pipeline.stylizers[seed.stylizer], files),
+                "column": columns.get(seed.identity),
+                "taste": bool(taste and taste.governs(seed)),
+            }
+            for seed in pipeline.seeds
+        ],
     }
-    _add_selector(manifest, pipeline, files)
-    for name, content in files.items():
-        write_bytes(Path(folder, name), content)
-    write_bytes(Path(folder, "manifest.json"), json.dumps(manifest, indent=1).encode())
+
+
+def _entry(plugin: Plugin) -> dict[str, Any]:
+    if not plugin.prefers("portable"):
+        raise _refusal(plugin.kind, plugin.name)
+    return dict(plugin.call("portable"))
+
+
+def _scorer(scorer: Plugin, weight: float) -> Mapping[str, Any]:
+    margins = [scorer.margin(score) for score in np.linspace(0, 1, 101)]
+    return {**_entry(scorer), "weight": weight, "margins": margins}
+
+
+def _seed(seed: scube.Seed, stylizer: Plugin, files: _Files) -> Mapping[str, Any]:
+    if not stylizer.has("graphs"):
+        raise _refusal("seed", f"{seed.name} (stylizer {stylizer.name})")
+    graphs = stylizer.graphs(seed)
+    return {
+        "name": seed.name,
+        "tags": seed.tags,
+        "credit": dict(seed.credit),
+        "models": graphs.models,
+        "enlarge": graphs.enlarge,
+        "constants": {name: files.constant(each) for name, each in graphs.constants.items()},
+        "full_size": getattr(stylizer.instance, "full_size", False),
+    }
 
 
 def _refusal(kind: str, name: str) -> scube.InputError:
     return scube.InputError(
         f"{kind} {name!r} is Python code, which a bundle can't hold; use an ONNX or data-only one"
     )
-
-
-def _data_only(plugin: Plugin, kind: type[Any]) -> Any:
-    if type(plugin.instance) is not kind:
-        raise _refusal(plugin.kind, plugin.name)
-    return plugin.instance
-
-
-def _seed(seed: scube.Seed, stylizer: Plugin, files: _Files) -> dict[str, Any]:
-    graphs = seed_graphs(seed, stylizer.instance)
-    if graphs is None:
-        raise _refusal("seed", f"{seed.name} (stylizer {stylizer.name})")
-    return {
-        "name": seed.name,
-        "tags": list(seed.tags),
-        "credit": dict(seed.credit),
-        "models": [files.add("stylizer", model) for model in graphs.models],
-        "constants": {
-            name: {
-                "file": files.add(name, array.astype("<f4").tobytes(), "f32"),
-                "shape": array.shape,
-            }
-            for name, array in graphs.constants.items()
-        },
-        "full_size": getattr(stylizer.instance, "full_size", False),
-    }
-
-
-def _add_selector(manifest: dict[str, Any], pipeline: scube.Pipeline, files: _Files) -> None:
-    """Gives each seed that the selector knows a `column` of its output, or a fixed `gain`."""
-    selector = pipeline.selector.instance
-    if type(selector) is ExhaustiveSelector or not pipeline.selector_applies:
-        return
-    if type(selector) is AverageSelector:
-        key, values = "gain", selector.model.metadata["average_gains"]
-    else:
-        manifest["selector"] = files.model(_data_only(pipeline.selector, scube.OnnxSelector))
-        key, values = "column", range(len(selector.model.metadata["fingerprints"]))
-    known = selector.by_name(values, pipeline.seeds)
-    for entry in manifest["seeds"]:
-        if entry["name"] in known:
-            entry[key] = known[entry["name"]]

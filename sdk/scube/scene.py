@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from scube.errors import unknown_name
 from scube.images.photo import Frame, Photo
 from scube.interfaces import Map, Pixels
 from scube.render.compositing import outline, resize_map
@@ -12,7 +13,8 @@ from scube.runtime.devices import Runtime
 if TYPE_CHECKING:
     from scube.plugins.plugin import Plugin
 
-MAPS = ("saliency", "subject", "faces", "skin", "text")
+DETECTED = ("faces", "skin", "text")
+MAPS = ("saliency", "subject", *DETECTED)
 
 Value = TypeVar("Value")
 
@@ -62,7 +64,9 @@ class Scene(Picture):
         """The Scene of exactly these pixels, whatever their size, by the built-in models."""
         from scube.pipeline import default_analysers
 
-        return cls(Photo((Frame(image.copy()),)), default_analysers()).at_full_size()
+        pixels = image.copy()
+        pixels.flags.writeable = False
+        return cls(Photo((Frame(pixels),)), default_analysers()).at_full_size()
 
     @property
     def frame(self) -> Frame:
@@ -98,6 +102,8 @@ class Scene(Picture):
 
     def map(self, name: str) -> Map:
         """One of `MAPS`."""
+        if name not in MAPS:
+            raise unknown_name("map", name, MAPS)
         with self.analysers.runtime.active():
             values = self.once(name, lambda: self._draw(name))
         values.flags.writeable = False
@@ -112,7 +118,7 @@ class Scene(Picture):
         return Scene(replace(self.photo, frames=frames, encoded=None), self.analysers)
 
     def _draw(self, name: str) -> Map:
-        if name not in ("saliency", "subject"):
+        if name in DETECTED:
             found = (self._found(each) for each in self.analysers.detectors)
             return resize_map(next(each[name] for each in found if name in each), self.image.shape)
         rough = self._found(self.analysers.saliency)

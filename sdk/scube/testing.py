@@ -6,18 +6,23 @@ def test_my_scorer():
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from scube.errors import PluginError
-from scube.interfaces import Pixels, SaliencyModel, Scorer, Selector, Stylizer
+from scube.interfaces import Detector, Pixels, SaliencyModel, Scorer, Selector, Stylizer
 from scube.plugins.plugin import Plugin
 from scube.plugins.registry import default_registry
+from scube.render.graphs import Graphs, GraphStylizer
+from scube.scene import Picture, Scene
 from scube.seeds.seed import Seed
 
 _SIZES = ((96, 128), (96, 128), (133, 77), (3, 200), (200, 2), (1, 1))
+_BUNDLE_TOLERANCE = 2
+"""The mean difference allowed between a stylizer's Python and its graphs, in levels of 255."""
 
 
 def sample_picture(height: int, width: int, number: int = 0) -> Pixels:
@@ -31,33 +36,64 @@ def sample_picture(height: int, width: int, number: int = 0) -> Pixels:
 def check_scorer(scorer: Scorer) -> None:
     """One number in [0, 1] for each picture, whatever else is in the batch."""
     plugin = _plugin("scorer", scorer)
-    alone = _check_repeatable(plugin, lambda image: plugin.score([image])[0])
-    if not np.allclose(plugin.score(_pictures()), alone, atol=1e-3):
+    alone = _check_repeatable(plugin, lambda image: plugin.assess([Picture(image)])[0].score)
+    together = plugin.assess([Picture(image) for image in _pictures()])
+    if not np.allclose([each.score for each in together], alone, atol=1e-3):
         raise PluginError(f"scorer {plugin.name!r} scores a picture differently in a batch")
 
 
 def check_stylizer(stylizer: Stylizer, seed: Seed | None = None) -> None:
-    """A uint8 picture of the same size."""
+    """A uint8 picture of the same size. If it has graphs, they must give that picture too."""
     plugin = _plugin("stylizer", stylizer)
     seed = seed or Seed("check", plugin.name)
-    _check_repeatable(plugin, lambda image: plugin.stylize(image, seed), tolerance=1)
+
+    def styled(by: Plugin, image: Pixels) -> Pixels:
+        look = by.prepare(Scene.of(image))(seed)
+        return (look(1) if callable(look) else look).image
+
+    pictures = _check_repeatable(plugin, partial(styled, plugin), tolerance=1)
+    if plugin.has("graphs"):
+        bundled = styled(Plugin("stylizer", plugin.name, _GraphsOf(plugin)), _pictures()[0])
+        if np.abs(bundled.astype(int) - pictures[0]).mean() > _BUNDLE_TOLERANCE:
+            raise PluginError(f"stylizer {plugin.name!r} has graphs that give another picture")
 
 
 def check_selector(selector: Selector, seeds: Sequence[Seed] | None = None) -> None:
     """Finite gains by seed name, which don't depend on the seeds' order."""
     plugin = _plugin("selector", selector)
     offered = list(seeds or default_registry().seeds(installed=False))
-    _check_repeatable(plugin, lambda image: list(plugin.predict(image, offered).values()))
-    image = _pictures()[0]
-    forwards, backwards = (plugin.predict(image, order) for order in (offered, offered[::-1]))
+
+    def gains(image: Pixels, order: Sequence[Seed] = offered) -> dict[str, float]:
+        return {name: each.gain for name, each in plugin.forecast(Scene.of(image), order).items()}
+
+    _check_repeatable(plugin, lambda image: list(gains(image).values()))
+    forwards, backwards = (gains(_pictures()[0], order) for order in (offered, offered[::-1]))
     if any(abs(gain - backwards.get(name, np.inf)) > 1e-4 for name, gain in forwards.items()):
         raise PluginError(f"selector {plugin.name!r} depends on the order of the seeds")
 
 
 def check_saliency_model(model: SaliencyModel) -> None:
     """A two-dimensional map in [0, 1], for a blank picture too."""
-    plugin = _plugin("saliency", model)
-    _check_repeatable(plugin, plugin.map)
+    _check_maps(_plugin("saliency", model))
+
+
+def check_detector(detector: Detector) -> None:
+    """Two-dimensional maps in [0, 1] by name, for a blank picture too."""
+    _check_maps(_plugin("detector", detector))
+
+
+class _GraphsOf(GraphStylizer):
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
+
+    def graphs(self, seed: Seed) -> Graphs:
+        return self._plugin.graphs(seed)
+
+
+def _check_maps(plugin: Plugin) -> None:
+    _check_repeatable(
+        plugin, lambda image: [x for m in plugin.maps(image).values() for x in m.flat]
+    )
 
 
 def _plugin(kind: str, instance: object) -> Plugin:

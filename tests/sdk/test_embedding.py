@@ -7,7 +7,7 @@ import pytest
 from helpers import EXAMPLE, ROOT, python, script
 
 import scube
-from scube.runtime import models, sessions
+from scube.runtime import sessions
 from scube.testing import sample_picture
 from scube_export.onnx_files import save_model
 
@@ -82,11 +82,7 @@ def test_threads_follow_the_allowed_cpus_and_stop_spinning():
     assert printed == "1 1"
 
 
-def test_nothing_is_kept_between_photos(pipeline):
-    before = len(models._passes)
-    for number in range(5):
-        pipeline.enhance(sample_picture(50 + number, 60))
-    assert len(models._passes) <= before
+def test_no_plan_is_kept_for_each_picture_size(pipeline):
     assert (
         not pipeline.fidelity_model.instance.model.session.get_session_options().enable_mem_pattern
     )

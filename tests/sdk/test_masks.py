@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import STARRY, Brightness, difference, grey, simple_pipeline
+from helpers import STARRY, Brightness, difference, encoded, grey, simple_pipeline
 from PIL import Image
 
 import scube
@@ -37,6 +37,31 @@ def test_the_subject_is_what_the_saliency_model_sees():
     assert result[:, 150:].min() == 255
 
 
+def test_each_page_has_its_own_subject():
+    class LooksAtLight:
+        def saliency(self, image):
+            return image[..., 0] / 200
+
+    page = grey(0, 120, 240)
+    page[:, :120] = 200
+    pages = [Image.fromarray(each) for each in (page, page[:, ::-1])]
+    file = encoded(pages[0], "TIFF", save_all=True, append_images=pages[1:])
+    result = simple_pipeline(saliency=LooksAtLight()).apply(file, "white", protect="subject")
+    ends = [frame.pixels[0, [0, -1], 0].tolist() for frame in result.photo.frames]
+    assert np.allclose(ends, [[206, 255], [255, 206]], atol=2)
+
+
+@pytest.mark.parametrize("protect", [["faces", "text", (0, 0, 5, 9)], ["Faces, TEXT", "0,0,5,9"]])
+def test_faces_text_and_boxes_are_kept_together(protect):
+    class Finds:
+        def detect(self, image):
+            return {"faces": np.eye(1, 6, 2) * 0.7, "text": np.eye(1, 6, 5) * 0.7}
+
+    chooser = simple_pipeline(detector=Finds())
+    row = np.asarray(chooser.stylize(grey(55), "white", protect=protect))[0, :, 0]
+    assert row[[4, 5, 25, 40, 55]].tolist() == [55, 255, 55, 255, 55]
+
+
 def test_the_learned_model_protects_an_object_on_a_plain_ground(pipeline):
     picture = grey(200, 300, 400)
     disc = np.hypot(*(np.indices((300, 400)) - [[[150]], [[200]]])) < 60
@@ -53,6 +78,11 @@ def test_the_learned_model_protects_an_object_on_a_plain_ground(pipeline):
         (np.full((40, 60), np.nan), "bool, uint8 or from 0 to 1"),
         (Image.new("RGB", (60, 40), "red"), "colour picture"),
         ("subjekt", "nearest: subject"),
+        (["text", "face"], "nearest: faces"),
+        ((30, 5, 10, 20), "a box is left, top, right, bottom"),
+        ("1,2,3", "a box is left, top, right, bottom"),
+        ((0.1, 0.1, 0.5, 0.5), "in pixels"),
+        ((60, 0, 90, 9), "lies outside: the photo is 60×40"),
     ],
 )
 def test_a_bad_mask_is_refused(pipeline, mask, message):

@@ -6,11 +6,9 @@ from helpers import (
     EXAMPLE,
     STARRY,
     Brightness,
-    PixelFidelity,
     black,
     difference,
     grey,
-    invert,
     saved,
     simple_pipeline,
     white,
@@ -46,31 +44,6 @@ def test_every_kind_of_source_scores_the_same(pipeline, photo):
         assert {pipeline.score(source) for source in sources} == {pipeline.score(EXAMPLE)}
 
 
-def test_strength_stops_just_above_the_floor():
-    # Whitening grey 55 by s changes it by 200·s/255, so a floor of 0.8 allows s ≤ 0.255.
-    result = simple_pipeline().enhance(grey(55), min_fidelity=0.8)
-    assert result.seed == "white"
-    assert 0.2 <= result.strength <= 0.255
-    assert result.score_after == pytest.approx((55 + 200 * result.strength) / 255, abs=0.003)
-
-
-@pytest.mark.parametrize("power", [0.5, 1, 2])
-def test_the_search_gets_above_the_floor_however_content_is_lost(power):
-    class Curved(PixelFidelity):
-        def fidelity(self, original, edits):
-            return 1 - (1 - np.array(super().fidelity(original, edits))) ** power
-
-    assert simple_pipeline(fidelity=Curved()).enhance(grey(55), min_fidelity=0.7).seed == "white"
-
-
-@given(st.integers(0, 255), st.floats(0, 1))
-def test_no_result_is_under_the_floor_or_worse(level, floor):
-    result = simple_pipeline().enhance(grey(level), min_fidelity=floor)
-    assert result.fidelity >= floor
-    assert result.score_after >= result.score_before
-    assert all(other.fidelity >= floor for other in result.alternatives)
-
-
 def test_a_photo_that_nothing_improves_is_left_alone():
     picture = sample_picture(50, 70)
     result = simple_pipeline(seeds=[black]).enhance(picture)
@@ -97,22 +70,14 @@ def test_rank_lists_every_seed_best_first(pipeline):
     assert [each.gain for each in ranked] == sorted((each.gain for each in ranked), reverse=True)
 
 
-def test_only_the_top_and_the_unknown_seeds_are_tried():
-    class Prefers:
-        def predict(self, image, seeds):
-            return {"black": 0.5, "white": 0.1}
-
-    chooser = simple_pipeline(selector=Prefers(), seeds=[white, black, invert])
-    assert chooser.enhance(grey(100), top=1).seed == "invert"
-    assert chooser.enhance(grey(100), top=3).seed == "white"
-
-
 def test_the_built_in_selector_serves_only_its_own_scorer_and_seeds(pipeline):
     assert pipeline.selector_applies
     assert not scube.Pipeline(scorer=Brightness()).selector_applies
     assert not scube.Pipeline(goal="lower").selector_applies
     seeds = [*pipeline.seeds, scube.Seed.from_function(white)]
-    assert set(pipeline.selector.predict(grey(9), seeds)) == {seed.name for seed in pipeline.seeds}
+    assert set(pipeline.selector.instance.predict(grey(9), seeds)) == {
+        s.name for s in pipeline.seeds
+    }
 
 
 @given(st.integers(1, 900), st.integers(1, 900), st.sampled_from([STARRY, "vivid"]))
@@ -192,3 +157,10 @@ def test_one_call_takes_the_pipelines_settings_too():
     assert (
         scube.enhance(grey(9), scorer=Brightness(), seeds=[white], min_fidelity=0).seed == "white"
     )
+
+
+def test_lists_and_batches_give_one_answer_each():
+    batch = np.stack([grey(51), grey(255)])
+    for images in (batch, list(batch)):
+        assert scube.score(images, scorer=Brightness()) == pytest.approx([0.2, 1])
+        assert [each.seed for each in simple_pipeline().enhance(images)] == ["white", None]

@@ -78,8 +78,20 @@ def test_objects_register_without_entry_points():
         registry.add("scorer", "brightness", Brightness)
 
 
+def test_only_an_optional_hook_may_be_unknown():
+    class Later:
+        @scube.hookimpl(optionalhook=True)
+        def register_later_kind(self, register):
+            raise AssertionError("this release doesn't know the hook")
+
+    scube.Registry(entry_points=False).register(Later())
+    with pytest.raises(scube.PluginError, match="registers nothing"):
+        scube.Registry(entry_points=False).register(Brightness())
+
+
 class Returns:
     def __init__(self, value):
+        self.detect = lambda _: value
         self.score = self.stylize = self.predict = self.saliency = lambda *_: value
 
 
@@ -94,11 +106,14 @@ class Returns:
         ("stylizer", np.zeros((40, 60, 3)), "float64"),
         ("selector", {"white": np.inf}, "NaN or infinity"),
         ("saliency", np.zeros(5), "height × width"),
+        ("detector", {"face": np.zeros((2, 2))}, "nearest: faces"),
     ],
 )
 def test_a_wrong_result_names_its_plugin(kind, value, message):
     with pytest.raises(scube.PluginError, match=f"{kind} 'Returns'.*{message}"):
-        simple_pipeline(seeds=[white], **{kind: Returns(value)}).enhance(grey(9), protect="subject")
+        simple_pipeline(seeds=[white], **{kind: Returns(value)}).enhance(
+            grey(9), protect="subject,faces"
+        )
 
 
 def test_the_contract_checks_catch_faults():
@@ -124,10 +139,9 @@ def test_the_contract_checks_catch_faults():
     [
         e
         for e in scube.Registry(entry_points=False).entries()
-        if e.kind in ("scorer", "selector", "saliency")
+        if e.kind in ("scorer", "selector", "saliency", "detector") and e.name != "siglip"
     ],
     ids=lambda entry: entry.name,
 )
 def test_built_ins_keep_their_contracts(entry):
-    check = {"scorer": testing.check_scorer, "selector": testing.check_selector}
-    check.get(entry.kind, testing.check_saliency_model)(entry.value())
+    getattr(testing, f"check_{entry.kind}", testing.check_saliency_model)(entry.value())

@@ -9,8 +9,7 @@ from typer import Argument, Option
 import scube
 from scube.cli import options
 from scube.cli.options import build_pipeline, given
-from scube.cli.output import emit
-from scube.cli.photos import save_picture
+from scube.cli.output import emit, save_picture
 from scube.errors import require
 
 app = typer.Typer()
@@ -36,7 +35,7 @@ def seeds(
         return
     if preview:
         save_picture(
-            seeds_sheet(build_pipeline(seeds=seeds or ["all"]), preview), output, overwrite
+            seeds_sheet(build_pipeline(seeds=seeds or ["all"]), preview), output, overwrite, preview
         )
         emit({"file": str(preview), "output": str(output)}, f"{preview} -> {output}", as_json)
         return

@@ -4,18 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scube.errors import InputError, PluginError, ScubeError, one_line
+from scube.errors import InputError, PluginError, ScubeError, one_line, unknown_name
 from scube.interfaces import Assessment, Forecast, Map, Painted, Pixels
+from scube.render.graphs import Graphs
+from scube.scene import DETECTED, Picture, Scene
 from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
-
-if TYPE_CHECKING:
-    from scube.scene import Picture, Scene
 
 METHODS = {
     "scorer": "score",
@@ -65,7 +64,7 @@ class Plugin:
                 return method in members
         return self.has(method)
 
-    def assess(self, pictures: Sequence["Picture"]) -> list[Assessment]:
+    def assess(self, pictures: Sequence[Picture]) -> list[Assessment]:
         if not self.prefers("assess"):
             scores = self.call("score", [each.image for each in pictures])
             return [Assessment(each) for each in self._shares(scores, (len(pictures),)).tolist()]
@@ -76,14 +75,14 @@ class Plugin:
     def margin(self, score: float) -> float:
         return float(self._finite(self.call("margin", score), ())) if self.has("margin") else 0
 
-    def compare(self, original: "Picture", edits: Sequence["Picture"]) -> list[float]:
+    def compare(self, original: Picture, edits: Sequence[Picture]) -> list[float]:
         if self.prefers("compare"):
             kept = self.call("compare", original, list(edits))
         else:
             kept = self.call("fidelity", original.image, [each.image for each in edits])
         return self._shares(kept, (len(edits),)).tolist()
 
-    def forecast(self, scene: "Scene", seeds: Sequence[Seed]) -> dict[str, Forecast]:
+    def forecast(self, scene: Scene, seeds: Sequence[Seed]) -> dict[str, Forecast]:
         if self.prefers("forecast"):
             given = self.call("forecast", scene, list(seeds))
         else:
@@ -112,12 +111,15 @@ class Plugin:
         if not isinstance(found, Mapping):
             raise self._fault(f"returned a {type(found).__name__}; expected maps by name")
         maps = {name: self._shares(each, None).astype(np.float32) for name, each in found.items()}
+        if self.kind == "detector":
+            for name in maps.keys() - DETECTED:
+                raise self._fault(f"returned an {unknown_name('map', str(name), DETECTED)}")
         for values in maps.values():
             if values.ndim != 2 or values.size == 0:
                 raise self._fault(f"returned shape {values.shape}; expected height × width")
         return maps
 
-    def prepare(self, scene: "Scene") -> Looks:
+    def prepare(self, scene: Scene) -> Looks:
         """For each seed, its picture, or a function that renders its strengths."""
         prepared = self.call("prepare", scene) if self.prefers("prepare") else None
 
@@ -134,13 +136,13 @@ class Plugin:
 
         return look
 
+    def graphs(self, seed: Seed) -> Graphs:
+        return self._made(Graphs, "graphs", completed(seed, self.instance))
+
     def make_seed(self, source: Path | IO[bytes], name: str) -> Seed:
         if not self.has("make_seed"):
             raise InputError(f"stylizer {self.name!r} doesn't make seeds from files")
-        seed = self.call("make_seed", source, name)
-        if not isinstance(seed, Seed):
-            raise self._fault(f"returned a {type(seed).__name__} from make_seed; expected a Seed")
-        return seed
+        return self._made(Seed, "make_seed", source, name)
 
     def call(self, method: str, *arguments: Any) -> Any:
         return self._guarded(getattr(self.instance, method), *arguments)
@@ -152,6 +154,14 @@ class Plugin:
             raise
         except Exception as error:
             raise self._fault(f"raised {type(error).__name__}: {one_line(error)}") from error
+
+    def _made(self, kind: type[Any], method: str, *arguments: Any) -> Any:
+        made = self.call(method, *arguments)
+        if not isinstance(made, kind):
+            raise self._fault(
+                f"returned a {type(made).__name__} from {method}; expected a scube.{kind.__name__}"
+            )
+        return made
 
     def _painted(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Painted:
         image, enlarge = returned if isinstance(returned, Painted) else (returned, None)

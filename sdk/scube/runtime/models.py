@@ -86,6 +86,9 @@ class OnnxScorer(_FromFile):
         scale = self.model.metadata.get("calibration", {}).get("chance_scale")
         return float(0.5 + np.tanh((score - other) / scale / 2) / 2) if scale else None
 
+    def portable(self) -> Mapping[str, Any]:
+        return {"model": self.model, "calibration": self.model.metadata.get("calibration")}
+
     def _column(self, images: Sequence[Pixels], name: str) -> NDArray[np.float32]:
         outputs = self.outputs([Picture(each) for each in images])
         return np.array([each[name] for each in outputs], np.float32)

@@ -1,0 +1,54 @@
+import json
+
+import numpy as np
+import pytest
+from helpers import EXAMPLE, STARRY, Brightness, BundledSeeds, white
+
+import scube
+from scube_export.bundle import export_bundle
+from scube_plugins.locations import MODELS
+
+
+class Halved(scube.OnnxScorer):
+    def score(self, images):
+        return super().score(images) / 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"scorer": Brightness()}, "Brightness"),
+        ({"scorer": Halved(MODELS / "scorer.onnx")}, "Halved"),
+        ({"seeds": [white]}, "white"),
+        ({"saliency": "itti"}, "itti"),
+    ],
+)
+def test_python_code_is_refused_by_name(tmp_path, settings, name):
+    with pytest.raises(scube.InputError, match=f"'{name}.* is Python code"):
+        export_bundle(scube.Pipeline(**{"seeds": "noir"} | settings), tmp_path / "bundle")
+    assert not (tmp_path / "bundle").exists()
+
+
+def test_a_bundle_holds_all_that_its_seeds_and_its_selector_need(tmp_path):
+    pipeline = scube.Pipeline(seeds=[STARRY, "noir"])
+    export_bundle(pipeline, tmp_path)
+    text = (tmp_path / "manifest.json").read_text()
+    assert all(path.name in text for path in tmp_path.iterdir() if path.suffix != ".json")
+    bundled = scube.Pipeline(stylizer=BundledSeeds(tmp_path), seeds=pipeline.seeds)
+    for seed in (STARRY, "noir"):
+        assert bundled.stylize(EXAMPLE, seed, 0.7) == pipeline.stylize(EXAMPLE, seed, 0.7)
+
+    manifest = json.loads(text)
+    files = {
+        kind: tmp_path / manifest[kind]["model"] for kind in ("fidelity", "selector", "saliency")
+    }
+    files["scorer"] = tmp_path / manifest["scorers"][0]["model"]
+    files["detector"] = tmp_path / manifest["detectors"][0]["model"]
+    assert scube.Pipeline(seeds=[STARRY, "noir"], **files).identity == pipeline.identity
+    known = scube.load_model(files["selector"]).metadata["fingerprints"]
+    assert [each["column"] for each in manifest["seeds"]] == [
+        known.index(seed.identity) if seed.identity in known else None for seed in pipeline.seeds
+    ]
+    scorer = pipeline.objective.only_scorer
+    margin = np.interp(0.6, np.linspace(0, 1, 101), manifest["scorers"][0]["margins"])
+    assert margin == pytest.approx(scorer.margin(0.6))
