@@ -81,4 +81,116 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
 }
 """
 
-ALL = [GRADE]
+# A colour look-up table. `curves` gives each level's place, from 0 to 1, along its axis of `table`.
+# Red is interpolated here for all 256 levels, which halves the look-ups that a pixel needs.
+LUT_TABLES = """
+lut_tables (float[S,S,S,3] table, float[3,256] curves)
+    => (float[3,A] colours, float[3,256] places, float[1,3] strides)
+<float zero = {0}, float one = {1}, float levels = {256}, float white = {255},
+ float almost = {0.999999}, int64[1] first = {0}, int64[1] second = {1}, int64[2] parts = {1, 2},
+ int64[2] flat = {3, -1}, float[1,3] steps = {1, 256, 0}, float[1,3] per_size = {0, 0, 256}>
+{
+    given = Shape<end=1>(table)
+    size = scube.Number(given)
+    last = Sub(size, one)
+    inside = Clip(curves, zero, almost)
+    positions = Mul(inside, last)
+    red, others = Split(positions, parts)
+    numbers = Range(zero, size, one)
+    column = Unsqueeze(numbers, second)
+    shares = scube.Triangle(red, column, one)
+    weights = Mul(shares, white)
+    channels = Transpose<perm=[3,0,1,2]>(table)
+    spread = MatMul(channels, weights)
+    colours = Reshape(spread, flat)
+    each_level = Range(zero, levels, one)
+    own = Unsqueeze(each_level, first)
+    places = Concat<axis=0>(own, others)
+    blue_step = Mul(per_size, size)
+    strides = Add(steps, blue_step)
+}
+"""
+
+_LOOK_UP = """
+{name} (uint8[H,W,3] {photo}, float[3,A] colours, float[3,256] places, float[1,3] strides)
+    => (uint8[H,W,3] {result})
+<int64[2] listed = {{-1, 3}}, int32[3,1] channels = {{0, 0, 0}}>
+{{
+    levels = Cast<to=1>({photo})
+    pixels = Reshape(levels, listed)
+    planes = Transpose(pixels)
+    indices = Cast<to=6>(planes)
+    positions = GatherElements<axis=1>(places, indices)
+    cells = Floor(positions)
+    fractions = Sub(positions, cells)
+    unused, greener, bluer = Split<num_outputs=3>(fractions)
+    offsets = MatMul(strides, cells)
+    start = Cast<to=6>(offsets)
+    steps = Cast<to=6>(strides)
+    red_step, green_step, blue_step = Split<axis=1, num_outputs=3>(steps)
+    at_00 = Add(start, channels)
+    at_01 = Add(at_00, green_step)
+    at_10 = Add(at_00, blue_step)
+    at_11 = Add(at_10, green_step)
+    c00 = GatherElements<axis=1>(colours, at_00)
+    c01 = GatherElements<axis=1>(colours, at_01)
+    c10 = GatherElements<axis=1>(colours, at_10)
+    c11 = GatherElements<axis=1>(colours, at_11)
+    c0 = scube.Mix(c00, c01, greener)
+    c1 = scube.Mix(c10, c11, greener)
+    mixed = scube.Mix(c0, c1, bluer)
+    interleaved = Transpose(mixed)
+    shape = Shape({photo})
+    picture = Reshape(interleaved, shape)
+    {result} = scube.Pixels(picture)
+}}
+"""
+LUT = _LOOK_UP.format(name="lut", photo="image", result="styled")
+LUT_ROWS = _LOOK_UP.format(name="lut_rows", photo="rows", result="edited")
+
+# The two ends of a user's own model. Each side is stretched to the `fixed` length if that isn't 0,
+# or else to the next `multiple`. A range holds the model's values for black and for white.
+INTO_MODEL = """
+into_model (uint8[H,W,3] image, float[2] fixed, float multiple, float[2] input_range)
+    => (float[1,3,h,w] to_users_model, float[2] photo_size)
+<float zero = {0}, float half = {0.5}, float top_level = {255}>
+{
+    given = Shape<end=2>(image)
+    photo_size = Cast<to=1>(given)
+    lowered = Sub(photo_size, half)
+    fractions = Div(lowered, multiple)
+    multiples = Ceil(fractions)
+    rounded = Mul(multiples, multiple)
+    is_fixed = Greater(fixed, zero)
+    lengths = Where(is_fixed, fixed, rounded)
+    size = Cast<to=7>(lengths)
+    planes = scube.Planes(image)
+    resized = scube.Shrink(planes, size)
+    raised = Add(resized, half)
+    levels = Floor(raised)
+    black, white = Split<num_outputs=2>(input_range)
+    span = Sub(white, black)
+    step = Div(span, top_level)
+    scaled = Mul(levels, step)
+    to_users_model = Add(scaled, black)
+}
+"""
+
+FROM_MODEL = """
+from_model (float[1,3,h,w] from_users_model, float[2] photo_size, float[2] output_range)
+    => (uint8[H,W,3] styled)
+<float zero = {0}, float top_level = {255}>
+{
+    black, white = Split<num_outputs=2>(output_range)
+    span = Sub(white, black)
+    step = Div(top_level, span)
+    shifted = Sub(from_users_model, black)
+    scaled = Mul(shifted, step)
+    levels = Clip(scaled, zero, top_level)
+    size = Cast<to=7>(photo_size)
+    resized = scube.Shrink(levels, size)
+    styled = scube.Picture(resized)
+}
+"""
+
+ALL = [GRADE, LUT_TABLES, LUT, LUT_ROWS, INTO_MODEL, FROM_MODEL]

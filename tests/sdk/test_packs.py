@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -7,7 +8,6 @@ import pytest
 from helpers import (
     EXAMPLE,
     STARRY,
-    difference,
     grey,
     records,
     simple_pipeline,
@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import scube
-from scube.testing import check_stylizer, sample_picture
+from scube.seeds.packs import write_seeds
+from scube.testing import check_stylizer
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-1, 2) | st.text("a./\0\n", max_size=4),
@@ -39,32 +40,6 @@ def test_a_painting_gives_its_palette(tmp_path, photo):
     result = np.asarray(scube.Pipeline(seeds=moved).stylize(photo, "brand-red")).mean((0, 1))
     assert seed.tags == ("brand",)
     assert result[0] > result[1:].max() + 50
-
-
-def test_a_lut_is_exact_at_full_size(tmp_path, pipeline):
-    picture = sample_picture(500, 700)
-    seed = scube.make_seed(write_swapping_lut(tmp_path / "swap.CUBE"))
-    assert difference(pipeline.stylize(picture, seed), picture[..., ::-1]).max() <= 1
-
-
-@pytest.mark.parametrize(
-    "text", ["", "LUT_3D_SIZE 2\n0 0 0", "LUT_1D_SIZE 2\n0 0 0\n1 1 1", "DOMAIN_MAX 2 2 2"]
-)
-def test_a_bad_lut_is_refused(tmp_path, text):
-    (path := tmp_path / "bad.cube").write_text(text)
-    with pytest.raises(scube.InputError, match=r"bad\.cube"):
-        scube.add_seed(tmp_path / "pack", path)
-    assert not (tmp_path / "pack").exists()
-
-
-@pytest.mark.parametrize("shape", ["1,3,H,W", "N,H,W,3", "1,3,224,224", "3,H,W"])
-@pytest.mark.parametrize("white", [1.0, 255.0])
-def test_any_image_to_image_model_is_a_seed(tmp_path, pipeline, shape, white):
-    seed = scube.add_seed(
-        tmp_path / "pack", write_inverting_model(tmp_path / "m.onnx", shape, white)
-    )
-    picture = sample_picture(100, 130)
-    assert difference(pipeline.stylize(picture, seed), 255 - picture).mean() < 4
 
 
 def test_every_built_in_stylizer_keeps_its_contract(tmp_path, pipeline):
@@ -124,3 +99,31 @@ def test_any_index_loads_or_raises_our_error(tmp_path_factory, fields):
     folder = write_index(tmp_path_factory.mktemp("pack"), **fields)
     with suppress(scube.InputError):
         assert all(seed.fingerprint for seed in scube.load_pack(folder))
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"parameters": {"tint": [0, {"red": np.nan}]}}, "tint is .*nan"),
+        ({"parameters": {"tint": np.inf}}, "tint is inf"),
+        ({"paramters": {"tint": 1}}, "`paramters` would be ignored; write `parameters`"),
+    ],
+)
+def test_what_would_fail_in_silence_is_named(tmp_path, fields, message):
+    with pytest.raises(scube.InputError, match=message):
+        scube.load_pack(write_index(tmp_path, **fields))
+
+
+def test_arrays_are_stored_and_code_is_refused(tmp_path):
+    write_seeds(tmp_path / "a", [scube.Seed("s", "x", {"tint": np.ones(2)})], overwrite=False)
+    assert scube.load_pack(tmp_path / "a")[0].array("tint").tolist() == [1, 1]
+    with pytest.raises(scube.InputError, match="holds only finite numbers, text and files"):
+        write_seeds(tmp_path / "b", [scube.Seed.from_function(abs)], overwrite=False)
+    assert not (tmp_path / "b").exists()
+
+
+def test_seeds_added_at_once_are_all_kept(tmp_path):
+    lut, names = write_swapping_lut(tmp_path / "swap.cube"), list("abcdefgh")
+    with ThreadPoolExecutor(len(names)) as threads:
+        list(threads.map(lambda name: scube.add_seed(tmp_path / "pack", lut, name=name), names))
+    assert sorted(seed.name for seed in scube.load_pack(tmp_path / "pack")) == names

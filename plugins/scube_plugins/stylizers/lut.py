@@ -1,60 +1,70 @@
-"""Seeds made from `.cube` colour look-up tables."""
+"""Seeds that are colour look-up tables."""
 
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageFilter
+from numpy.typing import NDArray
 
 import scube
-from scube.seeds.seed import npy_bytes
+from scube_plugins.locations import MODELS
+from scube_plugins.stylizers import cube_files, hald_pictures
 
-_MAX_SIZE = 65
-_HEADINGS = ("TITLE", "LUT_3D_SIZE")
+_LARGEST = 65
+"""The finest table that grading programs write. A finer one is resampled to this."""
 
 
-class LutStylizer:
-    """A seed's `table` is an array indexed by blue, green and red, of RGB values in [0, 1]."""
+class LutStylizer(scube.GraphStylizer):
+    """A seed's `table` holds RGB values, and is indexed by blue, green and red.
 
-    full_size = True
+    Its `curves`, if any, are 3×256: each level's place along its axis of the table, from 0 to 1.
+    """
 
-    def stylize(self, image: scube.Pixels, seed: scube.Seed) -> scube.Pixels:
+    identity = "lut 1"
+    parameters = dict.fromkeys(("table", "curves"), scube.Parameter())
+
+    def graphs(self, seed: scube.Seed) -> scube.Graphs:
         table = seed.array("table")
-        return np.asarray(Image.fromarray(image).filter(ImageFilter.Color3DLUT(len(table), table)))
+        curves = seed.array("curves") if "curves" in seed.parameters else cube_files.STRAIGHT
+        size = max([2, *table.shape[:1]])
+        if table.shape != (size, size, size, 3) or curves.shape != (3, 256):
+            raise scube.InputError(
+                f"seed {seed.name!r}: a table is N×N×N×3 and curves are 3×256, "
+                f"not {table.shape} and {curves.shape}"
+            )
+        return scube.Graphs(
+            [MODELS / "lut_tables.onnx", MODELS / "lut.onnx"],
+            {"table": table, "curves": curves},
+            enlarge=[MODELS / "lut_rows.onnx"],
+        )
 
     def accepts(self, source: Path | IO[bytes]) -> bool:
-        return str(getattr(source, "name", "")).lower().endswith(".cube")
+        name = _name(source)
+        return name.lower().endswith(".cube") or hald_pictures.is_table(source, name)
 
     def make_seed(self, source: Path | IO[bytes], name: str) -> scube.Seed:
-        from pillow_lut import load_cube_file
-
-        cube, content = (
-            (source, source.read_bytes())
-            if isinstance(source, Path)
-            else (source.name, source.read())
-        )
-        text = content.decode("utf-8-sig", errors="replace")
-        lines = [line.partition("#")[0].strip().upper() for line in text.splitlines()]
-        for line in lines:
-            if (
-                line[:1].isalpha()
-                and not line.startswith(_HEADINGS)
-                and not _is_default_range(line)
-            ):
-                raise scube.InputError(f"{cube}: {line[:40]!r}; only 3D LUTs over 0 to 1 are read")
-        try:
-            lut = load_cube_file([line for line in lines if not _is_default_range(line)])
-            table = np.array(lut.table, np.float32).reshape(*lut.size, 3)
-        except (ValueError, IndexError, TypeError) as error:
-            raise scube.InputError(
-                f"{cube}: not a 3D .cube LUT of size 2 to {_MAX_SIZE}: {error}"
-            ) from error
-        if not np.isfinite(table).all():
-            raise scube.InputError(f"{cube}: the table holds NaN")
-        return scube.Seed(name, "lut", {"table": npy_bytes(table.clip(0, 1))})
+        table, curves = hald_pictures.read_table(source), cube_files.STRAIGHT
+        if table is None:
+            content = source.read_bytes() if isinstance(source, Path) else source.read()
+            try:
+                table, curves = cube_files.read_cube(content.decode("utf-8-sig", "replace"))
+            except ValueError as error:
+                what = "not a HaldCLUT, nor" if b"\0" in content else "not"
+                raise scube.InputError(f"{_name(source)}: {what} a .cube LUT: {error}") from error
+        arrays = {"table": _limited(table)}
+        if not np.allclose(curves, cube_files.STRAIGHT):
+            arrays["curves"] = curves
+        files = {key: scube.npy_bytes(each.astype(np.float32)) for key, each in arrays.items()}
+        return scube.Seed(name, "lut", files)
 
 
-def _is_default_range(line: str) -> bool:
-    keyword, *values = line.split() or [""]
-    default = {"DOMAIN_MIN": [0] * 3, "DOMAIN_MAX": [1] * 3, "LUT_3D_INPUT_RANGE": [0, 1]}
-    return keyword in default and [float(value) for value in values] == default[keyword]
+def _name(source: Path | IO[bytes]) -> str:
+    return str(getattr(source, "name", "the file"))
+
+
+def _limited(table: NDArray[np.floating]) -> NDArray[np.floating]:
+    if (size := len(table)) <= _LARGEST:
+        return table
+    places = np.linspace(0, size - 1, _LARGEST)
+    weights = (1 - np.abs(places[:, None] - np.arange(size))).clip(0).astype(np.float32)
+    return np.einsum("Bb,Gg,Rr,bgrc->BGRc", weights, weights, weights, table, optimize=True)

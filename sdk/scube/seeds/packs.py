@@ -4,18 +4,22 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scube.errors import InputError, missing_file, one_line
+import numpy as np
+
+from scube.errors import InputError, OutputError, missing_file, one_line
 from scube.files import write_bytes
 from scube.seeds.names import slug
-from scube.seeds.seed import Seed
+from scube.seeds.seed import Seed, npy_bytes
 
 PACK_FORMAT = 1
 INDEX = "seeds.json"
 
+_LOCK = ".seeds.lock"
 _FIELDS: dict[str, type] = {
     "name": str,
     "stylizer": str,
@@ -54,36 +58,58 @@ def load_pack(folder: str | os.PathLike[str]) -> list[Seed]:
 
 
 def write_seeds(pack: Path, seeds: Iterable[Seed], *, overwrite: bool) -> None:
-    """Add seeds to a pack, with a copy of each parameter that is a file or a `.npy` file's bytes.
+    """Add seeds to a pack, with a copy of each parameter that is a path, an array or bytes.
 
     Files are named by their content and the index is written last, so a crash harms nothing.
+    Writers take turns, so none loses another's seeds.
     """
-    empty: dict[str, Any] = {"format": PACK_FORMAT, "name": slug(pack.resolve().name), "seeds": []}
-    index = _read_index(pack) if (pack / INDEX).exists() else empty
-    entries = {entry["name"]: entry for entry in index["seeds"]}
-    contents = {}
-    for seed in seeds:
-        if seed.name in entries and not overwrite:
-            raise InputError(f"{pack} already has a seed {seed.name!r}; rename it or overwrite it")
-        files = {}
-        for key, value in seed.parameters.items():
-            if isinstance(value, Path | bytes):
-                content = value.read_bytes() if isinstance(value, Path) else value
-                suffix = value.suffix.lower() if isinstance(value, Path) else ".npy"
-                files[key] = f"{slug(key)}-{hashlib.sha256(content).hexdigest()[:12]}{suffix}"
-                contents[files[key]] = content
-        entries[seed.name] = {
-            "name": seed.name,
-            "stylizer": seed.stylizer,
-            "parameters": {key: each for key, each in seed.parameters.items() if key not in files},
-            "files": files,
-            "tags": [tag for tag in seed.tags if tag != index["name"]],
-            "credit": {key: str(value) for key, value in seed.credit.items()},
-        }
-    for name, content in contents.items():
-        write_bytes(pack / name, content)
-    index["seeds"] = list(entries.values())
-    write_bytes(pack / INDEX, json.dumps(index, indent=1).encode() + b"\n")
+    from filelock import FileLock  # slow to import, and every Pipeline reads packs
+
+    contents: dict[str, bytes] = {}
+    added = [_entry(seed, contents) for seed in seeds]
+    try:
+        pack.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(pack / _LOCK).acquire()
+    except OSError as error:
+        raise OutputError(f"can't write {pack}: {error.strerror or error}") from error
+    with lock:
+        empty = {"format": PACK_FORMAT, "name": slug(pack.resolve().name), "seeds": []}
+        index: dict[str, Any] = _read_index(pack) if (pack / INDEX).exists() else empty
+        entries = {entry["name"]: entry for entry in index["seeds"]}
+        for entry in added:
+            if (name := entry["name"]) in entries and not overwrite:
+                raise InputError(f"{pack} already has a seed {name!r}; rename it or overwrite it")
+            entries[name] = entry | {"tags": [tag for tag in entry["tags"] if tag != index["name"]]}
+        for name, content in contents.items():
+            write_bytes(pack / name, content)
+        index["seeds"] = list(entries.values())
+        write_bytes(pack / INDEX, json.dumps(index, indent=1).encode() + b"\n")
+
+
+def _entry(seed: Seed, contents: dict[str, bytes]) -> dict[str, Any]:
+    """The seed's entry in the index. The files that it names are added to `contents`."""
+    files = {}
+    for key, value in seed.parameters.items():
+        stored = npy_bytes(value) if isinstance(value, np.ndarray) else value
+        if isinstance(stored, Path | bytes):
+            content = stored.read_bytes() if isinstance(stored, Path) else stored
+            files[key] = f"{slug(key)}-{hashlib.sha256(content).hexdigest()[:12]}{_suffix(stored)}"
+            contents[files[key]] = content
+    entry = {
+        "name": seed.name,
+        "stylizer": seed.stylizer,
+        "parameters": {key: each for key, each in seed.parameters.items() if key not in files},
+        "files": files,
+        "tags": list(seed.tags),
+        "credit": {key: str(value) for key, value in seed.credit.items()},
+    }
+    return _checked(entry, f"seed {seed.name!r}")
+
+
+def _suffix(file: Path | bytes) -> str:
+    if isinstance(file, Path):
+        return file.suffix.lower()
+    return ".webp" if file[8:12] == b"WEBP" else ".npy"
 
 
 def _read_index(folder: Path) -> dict[str, Any]:
@@ -114,6 +140,9 @@ def _read_index(folder: Path) -> dict[str, Any]:
 def _checked(entry: Any, place: str) -> dict[str, Any]:
     if not isinstance(entry, dict):
         raise InputError(f"{place}: not an object")
+    for key in entry.keys() - _FIELDS.keys():  # other keys are a user's own notes
+        for meant in get_close_matches(key.lower(), _FIELDS.keys() - entry.keys(), cutoff=0.8):
+            raise InputError(f"{place}: `{key}` would be ignored; write `{meant}`")
     entry = entry | {
         key: entry.get(key, kind()) for key, kind in _FIELDS.items() if kind is not str
     }
@@ -123,4 +152,11 @@ def _checked(entry: Any, place: str) -> dict[str, Any]:
     texts = [*entry["tags"], *entry["files"].values(), *entry["credit"].values()]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: tags, files and credit must be text")
+    for key, value in entry["parameters"].items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except (ValueError, TypeError):
+            raise InputError(
+                f"{place}: {key} is {value!r}; a pack holds only finite numbers, text and files"
+            ) from None
     return entry
