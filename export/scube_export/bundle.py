@@ -77,7 +77,7 @@ def _manifest(pipeline: scube.Pipeline, files: _Files) -> dict[str, Any]:
     scorers = [_scorer(scorer, weight) for scorer, weight in pipeline.objective.terms]
     selector = _entry(pipeline.selector) if pipeline.selector_applies else {}
     columns = {each: column for column, each in enumerate(selector.pop("fingerprints", []))}
-    taste = pipeline.taste()
+    taste = pipeline.strategy.taste()
     return {
         "format": BUNDLE_FORMAT,
         "made_by": f"scube {scube.__version__}",
@@ -109,7 +109,8 @@ def _manifest(pipeline: scube.Pipeline, files: _Files) -> dict[str, Any]:
 
 
 def _entry(plugin: Plugin) -> dict[str, Any]:
-    if not plugin.prefers("portable"):
+    """An inherited entry doesn't count: it would leave out what the subclass does in Python."""
+    if "portable" not in vars(type(plugin.instance)):
         raise _refusal(plugin.kind, plugin.name)
     return dict(plugin.call("portable"))
 

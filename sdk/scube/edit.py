@@ -33,7 +33,7 @@ class Edit:
     ) -> None:
         if not isinstance(seed, str | None):
             raise InputError(f"an Edit's seed is a name or None, not {seed!r}")
-        if keep_colours not in (True, False):
+        if keep_colours not in (True, False, None):
             raise InputError(f"keep_colours must be true or false, not {keep_colours!r}")
         check_number("strength", strength)
         vars(self).update(

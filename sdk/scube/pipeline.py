@@ -14,13 +14,13 @@ from scube import __version__
 from scube.edit import Edit, check_number
 from scube.errors import UnknownNameError, unknown_name
 from scube.explain import Explanation, explain
-from scube.images.photo import Frame, Photo
+from scube.images.arrays import is_batch
+from scube.images.photo import Photo
 from scube.images.read import ImageSource, read_frame, read_image
 from scube.interfaces import (
     Assessment,
     Detector,
     FidelityModel,
-    Forecast,
     Map,
     SaliencyModel,
     Scorer,
@@ -33,15 +33,15 @@ from scube.plugins.registry import Registry, default_registry
 from scube.render.canvas import Canvas, Rendering
 from scube.render.compositing import resize_map
 from scube.render.masks import draw_mask
-from scube.render.regions import Box, Protect
+from scube.render.regions import Box, Protect, read_protect
 from scube.result import Ranked, Result
-from scube.runtime.devices import Runtime, active_runtime
+from scube.runtime.devices import Runtime
 from scube.scene import Analysers, Scene
 from scube.search.choice import Choice, Plan, choose
 from scube.search.crop import Aspect, choose_crop, parse_aspect
 from scube.search.objective import Objective
 from scube.search.settings import Settings
-from scube.search.taste import Taste
+from scube.search.strategy import Strategy
 from scube.search.trials import DEFAULT_MIN_FIDELITY, DEFAULT_TOP, Search, Trial
 from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
@@ -79,13 +79,16 @@ class Pipeline:
         self.runtime = Runtime.choose(device, threads)
         with self.runtime.active():
             self.objective = Objective.choose(scorer, goal, registry)
-            self._judge = choose_plugin("scorer", None, registry)
-            scorers = [self._judge, *(each for each, _ in self.objective.terms)]
+            built_in = choose_plugin("scorer", None, registry)
+            scorers = [built_in, *(each for each, _ in self.objective.terms)]
             self.selector = choose_plugin("selector", selector, registry, scorers)
             self.fidelity_model = choose_plugin("fidelity", fidelity, registry, scorers)
             self.saliency_model = choose_plugin("saliency", saliency, registry)
             found = (choose_plugin("detector", each, registry) for each in (detector, None))
             self.detectors = tuple(dict.fromkeys(found))
+        self.strategy = Strategy(
+            self.objective, self.selector, self.fidelity_model, built_in, registry.built_in_seeds
+        )
 
         self._stylizer = None if stylizer is None else choose_plugin("stylizer", stylizer, registry)
         if seeds is None:
@@ -113,20 +116,22 @@ class Pipeline:
     def selector_applies(self) -> bool:
         """False when the Selector was fitted for another scorer, so that all seeds get tried."""
         with self.runtime.active():
-            return getattr(self.selector.instance, "objective", None) in (
-                None,
-                self.objective.identity,
-            )
+            return self.strategy.selector_applies
 
     @property
     def identity(self) -> str | None:
         """Changes with anything that changes its results. None if a part declares no identity."""
         plugins = [scorer for scorer, _ in self.objective.terms]
-        plugins += [self._judge, self.selector, self.fidelity_model, self.saliency_model]
+        plugins += [
+            self.strategy.built_in_scorer,
+            self.selector,
+            self.fidelity_model,
+            self.saliency_model,
+        ]
         plugins += [*self.detectors, *self.stylizers.values()]
         with self.runtime.active():
             parts = [each.declared_identity for each in plugins]
-        parts += [seed.identity for seed in self.seeds]
+        parts += [replace(seed).identity for seed in self.seeds]  # afresh: a file may have changed
         weights = [self.objective.direction, *(weight for _, weight in self.objective.terms)]
         whole = repr([__version__, parts, weights, [seed.name for seed in self.seeds]])
         return hashlib.sha256(whole.encode()).hexdigest()[:16] if all(parts) else None
@@ -181,7 +186,8 @@ class Pipeline:
         """Every seed with its predicted gain, best first. Seeds the Selector lacks are tried."""
         scene = self._glance(image)
         with self.runtime.active():
-            gains = {name: each.expected for name, each in self._forecast(scene).items()}
+            forecasts = self.strategy.forecast(scene, self.seeds)
+        gains = {name: each.expected for name, each in forecasts.items()}
         if unknown := [seed for seed in self.seeds if seed.name not in gains]:
             gains |= {trial.seed.name: trial.gain for trial in self.trials(scene, unknown)}
         return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)
@@ -194,14 +200,14 @@ class Pipeline:
         seeds = self.seeds if seeds is None else [self._assigned(seed) for seed in seeds]
         scene = self.analyse(image) if chosen.protect else self._glance(image)
         with self.runtime.active():
-            search = self._search(scene, seeds, chosen)
+            search = self.strategy.search(self._canvas(scene, chosen.edit, seeds), chosen)
             return [replace(trial, draft=None) for trial in search.trials(seeds)]
 
     @overload
     def enhance(self, image: Sources, **settings: Any) -> list[Result]: ...
     @overload
     def enhance(self, image: Source, **settings: Any) -> Result: ...
-    def enhance(
+    def enhance(  # type: ignore[misc]
         self,
         image: Any,
         *,
@@ -261,11 +267,12 @@ class Pipeline:
         rendering = self._rendering(scene, seed, strength, keep_colours, protect)
         with self.runtime.active():
             search = Search(rendering.canvas, self.objective, self.fidelity_model)
-            if rendering.seed is None or rendering.strength == 0:
-                return _result(scene, search, None, edit=rendering.edit)
-            frame = rendering.first_frame
-            (trial,) = search.measure({rendering.seed: rendering.strength}, [frame.proxy])
-            return _result(scene, search, trial, frame)
+            choice = Choice()
+            if rendering.seed and rendering.strength:
+                frame = rendering.first_frame
+                (trial,) = search.measure({rendering.seed: rendering.strength}, [frame.proxy])
+                choice = Choice(trial, frame)
+        return replace(Result.of(scene.photo, search, choice), edit=rendering.edit)
 
     def stylize(
         self,
@@ -330,88 +337,42 @@ class Pipeline:
         else:
             seed = self._assigned(choice) if isinstance(choice, Seed) else self.seed(choice)
             edit = Edit(seed.name)
-        given: dict[str, Any] = {"strength": strength, "keep_colours": keep_colours}
-        given["protect"] = protect
-        edit = replace(edit, **{name: each for name, each in given.items() if each is not None})
-        canvas = Canvas.of(scene, edit, self._stylizers_for([seed] if seed else []))
+        edit = replace(
+            edit,
+            strength=edit.strength if strength is None else strength,
+            keep_colours=edit.keep_colours if keep_colours is None else keep_colours,
+            protect=edit.protect if protect is None else read_protect(protect),
+        )
+        canvas = self._canvas(scene, edit, [seed] if seed else [])
         return Rendering(canvas, seed, edit.strength)
+
+    def _canvas(self, scene: Scene, edit: Edit, seeds: Iterable[Seed]) -> Canvas:
+        return Canvas.of(scene, edit, self._stylizers_for(seeds))
 
     def _enhance(
         self, image: Source, aspects: Sequence[Aspect | None], settings: Settings
     ) -> list[Result]:
-        scene, min_gain = self.analyse(image), settings.min_gain
+        scene, min_gain, protect = self.analyse(image), settings.min_gain, settings.protect
         results: list[Result] = []
         with self.runtime.active():
             for aspect in aspects:
-                box, cut = (
-                    (None, ()) if aspect is None else self.crop(scene, aspect, settings.protect)
-                )
-                search = self._search(scene, self.seeds, settings, box)
+                box, cut = (None, ()) if aspect is None else self.crop(scene, aspect, protect)
+                canvas = self._canvas(scene, replace(settings.edit, crop=box), self.seeds)
+                search = self.strategy.search(canvas, settings)
                 if not results:
-                    choice = choose(search, self._plan(search.canvas.scene, settings), min_gain)
+                    plan = self.strategy.plan(canvas.scene, self.seeds, settings)
+                    choice = choose(search, plan, min_gain)
                 elif results[0].seed is None:
                     choice = Choice(reason=results[0].reason)
                 else:
-                    same_seed = Plan([self.seed(results[0].seed)], {}, settings.top)
-                    choice = choose(search, same_seed, -1 if min_gain is None else min_gain)
-                others = (_result(scene, search, each, cut=cut) for each in choice.alternatives)
-                details = {"reason": choice.reason, "cut": cut, "alternatives": tuple(others)}
-                results.append(_result(scene, search, choice.winner, choice.frame, **details))
+                    plan = Plan([self.seed(results[0].seed)], {}, settings.top)
+                    choice = choose(search, plan, -1 if min_gain is None else min_gain)
+                results.append(Result.of(scene.photo, search, choice, cut))
         return results
-
-    def _search(
-        self, scene: Scene, seeds: Iterable[Seed], settings: Settings, crop: Box | None = None
-    ) -> Search:
-        canvas = Canvas.of(scene, replace(settings.edit, crop=crop), self._stylizers_for(seeds))
-        taste = self.taste(settings.taste)
-        return Search(canvas, self.objective, self.fidelity_model, settings.min_fidelity, taste)
-
-    def taste(self, asked: bool | None = None) -> Taste | None:
-        """Unless asked, taste governs only built-in seeds under the built-in scorer."""
-        scorer = self.objective.only_scorer
-        if not asked and not (scorer and scorer.identity == self._judge.identity):
-            return None
-        limits = self._judge.instance.taste
-        governs = self.registry.is_built_in if asked is None else lambda seed: bool(asked)
-        return limits and Taste(self._judge, governs, limits["weight"], limits["most_lost"])
-
-    def _forecast(self, scene: Scene) -> dict[str, Forecast]:
-        return self.selector.forecast(scene, self.seeds) if self.selector_applies else {}
-
-    def _plan(self, scene: Scene, settings: Settings) -> Plan:
-        selector = self.selector.instance
-        # A scorer that goes by its name alone may have changed since the selector was fitted.
-        is_current = self.objective.is_identified or not hasattr(selector, "objective")
-        trusted, exhaustive = (
-            settings.are_usual and is_current,
-            getattr(selector, "exhaustive", False),
-        )
-        return Plan(self.seeds, self._forecast(scene), settings.top, trusted, exhaustive)
-
-
-def _result(
-    scene: Scene, search: Search, trial: Trial | None, frame: Frame | None = None, **details: Any
-) -> Result:
-    before, familiar = search.before.score, search.before.familiar
-    if trial is None:
-        rendering, figures = Rendering(search.canvas), (before, 0.0, 1.0)
-    else:
-        rendering = Rendering(search.canvas, trial.seed, trial.strength, frame)
-        figures = (trial.score, trial.gain, trial.fidelity)
-    edit = details.pop("edit", rendering.edit)
-    return Result(edit, before, *figures, familiar, scene.photo, rendering, **details)
-
-
-def default_analysers() -> Analysers:
-    """The built-in models, on the device of whichever Pipeline is calling."""
-    saliency, detector = (
-        choose_plugin(k, None, default_registry()) for k in ("saliency", "detector")
-    )
-    return Analysers(saliency, (detector,), active_runtime())
 
 
 def _is_several(image: Any) -> bool:
-    return isinstance(image, list | tuple) or getattr(image, "ndim", 0) == 4
+    return isinstance(image, list | tuple) or is_batch(image)
 
 
 @overload

@@ -11,6 +11,8 @@ from scube.images.photo import Photo
 from scube.images.write import ImageTarget, write_image
 from scube.render.canvas import Rendering
 from scube.scene import Scene
+from scube.search.choice import Choice
+from scube.search.trials import Search
 
 
 class Ranked(NamedTuple):
@@ -39,6 +41,20 @@ class Result:
     """What the crop couldn't keep whole: any of "faces", "text", "protected" and "subject"."""
     alternatives: tuple["Result", ...] = field(default=(), repr=False)
     """The runners-up, best first. They were scored on the proxy, and render when first used."""
+
+    @classmethod
+    def of(
+        cls, original: Photo, search: Search, choice: Choice, cut: tuple[str, ...] = ()
+    ) -> "Result":
+        before, trial = search.before, choice.winner
+        if trial is None:
+            rendering, after = Rendering(search.canvas), (before.score, 0.0, 1.0)
+        else:
+            rendering = Rendering(search.canvas, trial.seed, trial.strength, choice.frame)
+            after = (trial.score, trial.gain, trial.fidelity)
+        others = tuple(cls.of(original, search, Choice(each), cut) for each in choice.alternatives)
+        figures = (before.score, *after, before.familiar)
+        return cls(rendering.edit, *figures, original, rendering, choice.reason, cut, others)
 
     @property
     def seed(self) -> str | None:

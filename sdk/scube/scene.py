@@ -62,11 +62,9 @@ class Scene(Picture):
     @classmethod
     def of(cls, image: Pixels) -> "Scene":
         """The Scene of exactly these pixels, whatever their size, by the built-in models."""
-        from scube.pipeline import default_analysers
+        from scube.plugins.choosing import built_in_analysers  # it imports this module
 
-        pixels = image.copy()
-        pixels.flags.writeable = False
-        return cls(Photo((Frame(pixels),)), default_analysers()).at_full_size()
+        return cls(Photo((Frame(image.copy()),)), built_in_analysers()).at_full_size()
 
     @property
     def frame(self) -> Frame:
@@ -115,7 +113,7 @@ class Scene(Picture):
 
     def of_frames(self, *frames: Frame) -> "Scene":
         """The Scene of another page or of a crop, by the same models."""
-        return Scene(replace(self.photo, frames=frames, encoded=None), self.analysers)
+        return Scene(replace(self.photo, frames=frames), self.analysers)
 
     def _draw(self, name: str) -> Map:
         if name in DETECTED:
@@ -147,7 +145,9 @@ class _FullSizeScene(Scene):
 
     @property
     def image(self) -> Pixels:
-        return self.frame.visible
+        pixels = self.frame.visible.view()
+        pixels.flags.writeable = False
+        return pixels
 
     def _draw(self, name: str) -> Map:
         return resize_map(self._small.map(name), self.image.shape)

@@ -142,7 +142,7 @@ def test_the_callers_array_is_neither_changed_nor_kept():
         (lambda p: p.enhance(EXAMPLE, top=0), "top must be"),
         (lambda p: p.score(EXAMPLE.with_name("foto.jpg")), "no such file.*nearest: photo.jpg"),
         (lambda p: p.score(BytesIO(b"hello")), "not an image"),
-        (lambda p: p.score(np.zeros((4, 4, 3))), "must be uint8"),
+        (lambda p: p.score(np.zeros((4, 4, 3), complex)), "complex"),
         (lambda p: scube.Pipeline(scorer="memorabilty"), "nearest: memorability"),
         (lambda p: scube.Pipeline(seeds="fotographic"), "nearest: photographic"),
         (lambda p: scube.Pipeline(device="gpu"), "unknown device"),

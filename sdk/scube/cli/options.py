@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from scube.pipeline import Pipeline
 
 File = Annotated[Path, Argument(metavar="FILE", help="A photo.")]
-Inputs = Annotated[list[Path], Argument(metavar="FILE_OR_DIR...", help="Photos, or whole trees.")]
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what exists.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from scube.errors import InputError, unknown_name
 from scube.interfaces import Pixels
 from scube.plugins.plugin import Plugin
-from scube.plugins.registry import Registry
+from scube.plugins.registry import Registry, default_registry
 from scube.runtime import models
+from scube.runtime.devices import active_runtime
 from scube.runtime.sessions import load_model
+from scube.scene import Analysers
 from scube.seeds.packs import INDEX, load_pack
 from scube.seeds.parameters import declared_parameters
 from scube.seeds.seed import Seed
@@ -54,6 +57,12 @@ def choose_plugin(
     trunk = model.expect(kind).metadata.get("trunk")
     trunks = [each.instance for each in scorers if trunk and each.identity == trunk]
     return Plugin(kind, str(choice), _FROM_FILE[kind](choice, *trunks[:1]))
+
+
+def built_in_analysers() -> Analysers:
+    """On the device of whichever Pipeline is calling."""
+    choose = partial(choose_plugin, choice=None, registry=default_registry())
+    return Analysers(choose("saliency"), (choose("detector"),), active_runtime())
 
 
 def own_seeds(stylizer: Plugin, registry: Registry) -> SeedChoice | Iterable[SeedChoice]:

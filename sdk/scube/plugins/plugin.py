@@ -147,7 +147,7 @@ class Plugin:
     def call(self, method: str, *arguments: Any) -> Any:
         return self._guarded(getattr(self.instance, method), *arguments)
 
-    def _guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _guarded(self, function: Any, *arguments: Any) -> Any:
         try:
             return function(*arguments)
         except (ScubeError, MemoryError):
@@ -165,17 +165,22 @@ class Plugin:
 
     def _painted(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Painted:
         image, enlarge = returned if isinstance(returned, Painted) else (returned, None)
-        styled = np.asarray(image)
+        styled = self._pixels(seed, shape, image).copy()  # the plugin may reuse its array
+        styled.flags.writeable = False
+
+        def enlarged(photo: Pixels) -> Pixels:
+            return self._pixels(seed, photo.shape, self._guarded(enlarge, photo))
+
+        return Painted(styled, enlarge and enlarged)
+
+    def _pixels(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Pixels:
+        styled = np.asarray(returned)
         if styled.dtype != np.uint8 or styled.shape != shape:
             raise self._fault(
                 f"returned {styled.dtype} {styled.shape} for seed {seed.name!r}; "
                 f"expected uint8 {shape}"
             )
-        if enlarge is None:
-            return Painted(styled)
-        return Painted(
-            styled, lambda photo: self._painted(seed, photo.shape, self._guarded(enlarge, photo))[0]
-        )
+        return styled
 
     def _finite(self, returned: Any, shape: tuple[int, ...] | None) -> NDArray[np.float64]:
         try:

@@ -53,6 +53,7 @@ class Registry:
         self._locks: dict[int, threading.RLock] = {}
         # By import, not by entry point: a frozen app has no package metadata.
         self.register(import_module(BUILT_IN))
+        self.built_in_seeds = {seed.name: seed for seed in self.seeds(installed=False)}
 
     def register(self, plugin: object, name: str | None = None) -> None:
         """Add a module or object with `@scube.hookimpl` functions: all of it, or nothing."""
@@ -85,10 +86,6 @@ class Registry:
 
     def seeds(self, *, installed: bool = True) -> list[Seed]:
         return [entry.value for entry in self.entries(installed=installed) if entry.kind == "seed"]
-
-    def is_built_in(self, seed: Seed) -> bool:
-        entry = self._entries.get(("seed", seed.name))
-        return bool(entry and entry.source == BUILT_IN and entry.value.identity == seed.identity)
 
     def entries(self, *, installed: bool = True) -> list[Entry]:
         if installed:

@@ -137,7 +137,7 @@ class Rendering:
         if self._photo is None:
             pages = map(self.canvas.for_page, source.frames[1:])
             rest = [page.render(self.seed, self.strength) for page in pages]
-            self._photo = replace(source, frames=(self.first_frame, *rest), encoded=None)
+            self._photo = replace(source, frames=(self.first_frame, *rest))
         return self._photo
 
 

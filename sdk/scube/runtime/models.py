@@ -35,9 +35,6 @@ class _FromFile:
     def identity(self) -> str:
         return self.model.metadata["id"]
 
-    def portable(self) -> Mapping[str, Any]:
-        return {"model": self.model}
-
     def outputs(self, pictures: Sequence[Picture]) -> list[_Outputs]:
         """One pass for each picture, which every plugin that reads this model then shares."""
         fresh = [each for each in pictures if self.model not in each.known]
@@ -101,7 +98,7 @@ class _Head(_FromFile):
         super().__init__(path)
         self.trunk = trunk
 
-    def portable(self) -> Mapping[str, Any]:
+    def _models(self) -> dict[str, OnnxModel | None]:
         trunk = self._trunk.model if "trunk" in self.model.metadata else None
         return {"model": self.model, "trunk": trunk}
 
@@ -124,6 +121,9 @@ class OnnxFidelity(_Head):
     def compare(self, original: Picture, edits: Sequence[Picture]) -> NDArray[np.float32]:
         features = self._features([original, *edits])
         return self.model.run(original=features[:1], features=features[1:])[0]
+
+    def portable(self) -> Mapping[str, Any]:
+        return self._models()
 
 
 class OnnxSelector(_Head):
@@ -156,7 +156,7 @@ class OnnxSelector(_Head):
         return {seed.name: known[seed.identity] for seed in seeds if seed.identity in known}
 
     def portable(self) -> Mapping[str, Any]:
-        return {**super().portable(), "fingerprints": self.model.metadata["fingerprints"]}
+        return {**self._models(), "fingerprints": self.model.metadata["fingerprints"]}
 
 
 class OnnxSaliency(_FromFile):
@@ -171,9 +171,15 @@ class OnnxSaliency(_FromFile):
     def maps(self, image: Pixels) -> Mapping[str, Map]:
         return self.outputs([Picture(image)])[0]
 
+    def portable(self) -> Mapping[str, Any]:
+        return {"model": self.model}
+
 
 class OnnxDetector(_FromFile):
     kind = "detector"
 
     def detect(self, image: Pixels) -> Mapping[str, Map]:
         return self.outputs([Picture(image)])[0]
+
+    def portable(self) -> Mapping[str, Any]:
+        return {"model": self.model}

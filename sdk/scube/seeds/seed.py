@@ -69,7 +69,7 @@ class Seed:
     def identity(self) -> str | None:
         """The fingerprint, or None if a parameter is code that could change without changing it."""
         values = self.parameters.values()
-        known = all(hasattr(each, "identity") or _is_data(each) for each in values)
+        known = all(_declared(each) or _is_data(each) for each in values)
         return self.fingerprint if known else None
 
 
@@ -84,7 +84,12 @@ def _describe(value: Any) -> str:
         return file_digest(value)
     if isinstance(value, bytes | np.ndarray):
         return hashlib.sha256(value if isinstance(value, bytes) else value.tobytes()).hexdigest()
-    return str(getattr(value, "identity", None) or getattr(value, "__qualname__", repr(value)))
+    return _declared(value) or getattr(value, "__qualname__", None) or repr(value)
+
+
+def _declared(value: Any) -> str | None:
+    identity = getattr(value, "identity", None)
+    return identity if isinstance(identity, str) else None
 
 
 def _is_data(value: Any, nested: bool = False) -> bool:
