@@ -77,7 +77,7 @@ def report(study: Study, answers: Answers, screening: Screening, simulated: bool
     if players < FEWEST_PLAYERS:
         raise InputError(
             f"{players} of {len(screening.status)} {'simulated ' * simulated}players count so far, "
-            f"and an analysis needs {FEWEST_PLAYERS}; wait for more"
+            f"and an analysis needs {FEWEST_PLAYERS}; add players, or rehearse with --simulated"
         )
     hit_rates, predicted = rates(study, seen, seen.hit), predictions(study)
     gains, predicted_gains = np.diff(hit_rates), np.diff(predicted)

@@ -20,7 +20,7 @@ from scube_study.study import Folder, Study, picture_file
 
 
 def analyse(study: Folder, *, simulated: bool | None = None) -> Report:
-    """Analyse people's answers or made-up ones, never both. By default, people's if there are any.
+    """Analyse people's answers or made-up ones, never both. By default, people's once one finishes.
 
     It rewrites players.csv, ratings.csv and results.png, or their `simulated-` namesakes.
     """
@@ -41,11 +41,17 @@ def analyse(study: Folder, *, simulated: bool | None = None) -> Report:
 
 
 def _read(study: Study, simulated: bool | None) -> tuple[Answers, bool]:
+    found = []
     for each in (False, True) if simulated is None else (simulated,):
         if database(study, each).exists():
             with closing(Store(study, each)) as store:
-                if (answers := store.read()).participants:
-                    return answers, each
+                answers = store.read()
+            if answers.finished.any():
+                return answers, each
+            if answers.participants:
+                found.append((answers, each))
+    if found:
+        return found[0]
     kind = {None: "", True: "simulated ", False: "real "}[simulated]
     raise InputError(
         f"{study.folder} has no {kind}players yet; run `scube study serve` or simulate"

@@ -60,7 +60,7 @@ def screen(study: Study, answers: Answers) -> Screening:
     vigilance = _share(np.where(target, np.nan, caught))
     false_alarms = _share(np.where(repeats, np.nan, pressed))
     faults = {
-        "unfinished": np.isnan(onset[:, -1]),
+        "unfinished": ~answers.finished,
         "too many spoiled trials": (~sound).mean(axis=1) > MOST_SPOILED,
         "missed vigilance repeats": ~(vigilance >= LEAST_VIGILANCE),
         "too many false alarms": false_alarms > MOST_FALSE_ALARMS,

@@ -56,6 +56,10 @@ class Answers:
     pressed_ms: NDArray[np.float64]
     focused: NDArray[np.float64]
 
+    @property
+    def finished(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.onset_ms[:, -1])
+
 
 def database(study: Study, simulated: bool) -> Path:
     return study.folder / ("simulated.sqlite" if simulated else "responses.sqlite")

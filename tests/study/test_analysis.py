@@ -129,10 +129,12 @@ def test_the_commands_mark_simulated_data_everywhere(cli, study):
 def test_people_and_made_up_players_never_mix(study):
     simulate(study.folder, players=20)
     with closing(Store(study)) as store:
-        code = store.join("first").code
+        player = store.join("first")
+        assert analyse(study.folder).players == 20
+        store.record(player, [(trial, 0, 600, 800, None, 1) for trial in range(study.trials)])
     with pytest.raises(scube.InputError, match="0 of 1 players count"):
         analyse(study.folder)
-    assert f'"first","{code}","unfinished"' in (study.folder / "players.csv").read_text("utf-8")
+    assert f'"first","{player.code}","missed' in (study.folder / "players.csv").read_text("utf-8")
     shutil.copy(study.folder / "simulated.sqlite", study.folder / "responses.sqlite")
     with pytest.raises(scube.InputError, match="holds simulated players"):
         analyse(study.folder)

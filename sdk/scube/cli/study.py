@@ -131,7 +131,7 @@ def analyse(
     study: Study,
     simulated: Annotated[
         bool | None,
-        Option("--simulated/--people", help="Whose answers.  [default: people's, if any]"),
+        Option("--simulated/--people", help="Whose answers.  [default: people's, if any finished]"),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
