@@ -151,6 +151,12 @@ class OnnxModel:
 
     def expect(self, kind: str) -> "OnnxModel":
         found = self.metadata.get("kind")
+        if not found and kind == "scorer":
+            raise ModelError(
+                f"{self.path} doesn't say what pictures it takes or what its answers mean; "
+                "wrap it once with `scube export wrapped-scorer`, or in Python with "
+                "scube_export.wrapped_scorer.wrap_scorer"
+            )
         if found != kind:
             what = f"a {found} model" if found else "not a model that scube exported"
             raise ModelError(f"{self.path} is {what}; a {kind} model is needed here")
