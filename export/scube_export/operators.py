@@ -152,6 +152,18 @@ Squash (pictures, size) => (planes) {{
 }}
 """
 
+# `value`, for sizes that come as inputs. onnxruntime keeps sums on the CPU only if they start from
+# a Shape; any other size would go to the GPU and back. `tensor` is any whose size varies.
+_AS_SIZE = """
+AsSize (value, tensor) => (size) {
+    shape = Shape(tensor)
+    total = ReduceSum<keepdims=0>(shape)
+    nothing = Sub(total, total)
+    zero = Cast<to=1>(nothing)
+    size = Add(value, zero)
+}
+"""
+
 # Enlarges a `band` of rows, 1×C×b×w, to `shape`, which is R×W×C. `weights` is R×b.
 _SPREAD = f"""
 Spread (band, weights, shape) => (levels) {{
@@ -243,4 +255,6 @@ Dot (a, b, c, d, e, f) => (sum) {{
 }}
 """
 
-OPERATORS = _PIXELS + _RESIZE_ROWS + _RESIZE + _SPREAD + _WORKING_SIZE + _MOMENTS + _SOLVE
+OPERATORS = "".join(
+    [_PIXELS, _RESIZE_ROWS, _RESIZE, _AS_SIZE, _SPREAD, _WORKING_SIZE, _MOMENTS, _SOLVE]
+)
