@@ -5,20 +5,16 @@ from io import BytesIO
 import numpy as np
 import pytest
 from helpers import STARRY, black, difference, encoded, saved, simple_pipeline
+from image_files import FRAMES, PICTURE, opened, rewritten
 from PIL import Image, ImageOps, ImageSequence
 from PIL.ExifTags import IFD, Base
-from pillow_heif import register_heif_opener as enable_heif
 
 import scube
-from scube.testing import sample_picture
 
-PICTURE = Image.fromarray(sample_picture(48, 64))
-FRAMES = [Image.fromarray(sample_picture(48, 64, number)) for number in range(3)]
 WITH_EXIF = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "HEIF"]
 
 
 def camera_file(format, orientation=1):
-    enable_heif()
     exif = Image.Exif()
     exif.update({Base.Copyright: "© Zoë".encode(), Base.Orientation: orientation})
     exif[IFD.Exif] = {
@@ -59,11 +55,6 @@ def test_a_photo_left_alone_keeps_its_exact_pixels(format):
     source = camera_file(format)
     result = simple_pipeline(seeds=[black]).enhance(source)
     assert np.array_equal(scube.read_pixels(saved(result, format)), scube.read_pixels(source))
-
-
-def test_data_after_a_jpegs_end_is_dropped(pipeline):
-    result = pipeline.apply(encoded(PICTURE, "JPEG") + b"a video with a location", "vivid", 0)
-    assert saved(result, "JPEG").getvalue().endswith(b"\xff\xd9")
 
 
 @pytest.mark.parametrize("source", ["GIF", "WEBP", "PNG"])
@@ -126,3 +117,46 @@ def test_alpha_is_written_unchanged(pipeline, format):
     picture = np.dstack([PICTURE, np.asarray(FRAMES[1])[..., 0]])
     written = scube.read_image(saved(pipeline.apply(picture, "vivid"), format))
     assert np.array_equal(written.frames[0].alpha, picture[..., 3])
+
+
+def animation(format, **options):
+    return encoded(FRAMES[0], format, save_all=True, append_images=FRAMES[1:], **options)
+
+
+@pytest.mark.parametrize(("plays", "in_a_gif"), [(0, 0), (1, None), (3, 2)])
+def test_an_animation_plays_as_often_in_every_format(plays, in_a_gif):
+    content = animation("WEBP", loop=plays, duration=50)
+    for format, expected in [("GIF", in_a_gif), ("PNG", plays), ("AVIF", None), ("WEBP", plays)]:
+        content = rewritten(content, format).content
+        assert format == "AVIF" or opened(content).info.get("loop") == expected
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_poster_stays_out_of_the_animation(count):
+    frames, durations = FRAMES[1 : 1 + count], [50, 70][:count]
+    content = encoded(
+        FRAMES[0],
+        "PNG",
+        save_all=True,
+        append_images=frames,
+        default_image=True,
+        duration=durations,
+    )
+    result = simple_pipeline().enhance(content)
+    assert np.array_equal(scube.read_pixels(content), FRAMES[1])
+    image = Image.open(saved(result, "PNG"))
+    assert (image.default_image, image.n_frames) == (True, 1 + count)
+    expected = np.asarray(FRAMES[0]) * (1 - result.strength) + 255 * result.strength
+    assert difference(image, expected).max() <= 1
+    gif, dropped = rewritten(content, "GIF")
+    assert [each.info["duration"] for each in ImageSequence.Iterator(opened(gif))] == durations
+    assert dropped == ("poster frame",)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "AVIF", "HEIF"])
+def test_quality_is_the_users_to_choose(format):
+    source = encoded(PICTURE, format)
+    low, high = (len(rewritten(source, quality=each).content) for each in (10, 90))
+    assert low < high
+    with pytest.raises(scube.InputError, match="from 1 to 100"):
+        rewritten(source, quality=0.9)

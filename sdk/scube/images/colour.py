@@ -59,6 +59,12 @@ def to_srgb(
     return _upright(image, orientation, "RGB", convert), alpha
 
 
+def blank(size: tuple[int, int]) -> Image.Image:
+    """An unfilled RGBX image in NumPy's memory, whose huge pages halve the time of a JPEG codec."""
+    memory = np.empty(4 * size[0] * size[1], np.uint8)
+    return Image.frombuffer("RGBX", size, memory, "raw", "RGBX", 0, 1)
+
+
 def is_hdr(labels: Labels) -> bool:
     conversion = _conversion(labels, "RGB")
     return isinstance(conversion, Space) and conversion.is_hdr
@@ -92,7 +98,7 @@ def _upright(
     width, height = image.size[::-1] if sideways else image.size
     result = np.empty((height, width) if layout == "L" else (height, width, 3), np.uint8)
     step, mode = max(16, _STRIP_PIXELS // width), layout.removesuffix("X")
-    if image.mode not in (mode, "L", "RGBA"):
+    if image.mode not in (mode, "L", "RGBA", "RGBX"):
         image = image.convert(mode)
     for top in range(0, height, step):
         rows = min(step, height - top)
@@ -102,7 +108,7 @@ def _upright(
         strip.paste(image, (-start, 0) if sideways else (0, -start))
         if orientation in _TURNS:
             strip = strip.transpose(_TURNS[orientation])
-        if strip.mode != mode:
+        if strip.mode not in (mode, "RGBX"):
             strip = strip.convert(mode)
         values = np.frombuffer(strip.tobytes("raw", layout), np.uint8)
         values = values.reshape(rows, width, *([] if layout == "L" else [-1]))
@@ -126,7 +132,7 @@ class _Memo:
             converted[..., :3] = self._convert(pixels.reshape(1, -1, 4).take(new, axis=1)[..., :3])
             results[new] = self._known[colours[new]] = converted.view("<u4").ravel()
         height, width, _ = pixels.shape
-        strip = Image.frombuffer("RGBX", (width, height), results.data, "raw", "RGBX", 0, 1)
+        strip = Image.frombuffer("RGBX", (width, height), results, "raw", "RGBX", 0, 1)
         return np.frombuffer(strip.tobytes("raw", "RGB"), np.uint8).reshape(height, width, 3)
 
 

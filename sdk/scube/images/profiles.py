@@ -30,7 +30,7 @@ def from_profile(profile: bytes, mode: str) -> Conversion | None:
     """None for a profile that is damaged or for another mode. Browsers ignore those too."""
     try:
         source = ImageCms.ImageCmsProfile(BytesIO(profile))
-        stated = _MODES.get(source.profile.xcolor_space)
+        stated = _MODES.get(source.profile.xcolor_space, "")
         if stated != mode and (stated, mode) != ("RGB", "L"):
             return None
         with suppress(KeyError, IndexError, ValueError, struct.error):
@@ -84,7 +84,7 @@ def _curve(profile: bytes, place: int) -> Curve:
         return sampled(points) if count > 1 else power(points[0] / 256 if count else 1)
     (kind,) = struct.unpack_from(">H", profile, place + 8)
     parameters = np.frombuffer(profile, ">i4", _PARAMETER_COUNTS[kind], place + 12) / 65536
-    g, a, b, c, d, e, f = (*parameters, *(1, 1, 0, 0, 0, 0, 0)[len(parameters) :])
+    g, a, b, c, d, e, f = parameters.tolist() + [1, 1, 0, 0, 0, 0, 0][len(parameters) :]
     if profile[place : place + 4] != b"para" or not 0 < g < 10:
         raise ValueError("not a curve")
     if kind == 2:

@@ -14,7 +14,8 @@ from PIL import Image
 from scube.errors import InputError, OutputError, one_line, require
 from scube.files import write_bytes
 from scube.images import containers, directories, formats, xmp
-from scube.images.containers import boxes
+from scube.images.colour import blank
+from scube.images.containers import tracks
 from scube.images.containers.base import OTHER_PICTURES
 from scube.images.metadata import Metadata
 from scube.images.photo import Frame, Photo
@@ -42,7 +43,6 @@ _LABELLED_AFTERWARDS = ("PNG", "TIFF", "GIF")
 """Pillow can't give these all of the metadata."""
 _FULL_CHROMA_BELOW = 1_000_000
 """Pixels. In a smaller JPEG, halved chroma smears the strokes."""
-_LOWER_QUALITIES, _MOST_GROWTH = (80, 70, 60), 1.5
 
 
 class Encoded(NamedTuple):
@@ -140,10 +140,6 @@ def encode_image(
         exact = (untouched and not photo.lossy) or (has_alpha and format in _LOSSY_ALPHA)
         options = _EXACT[format] if exact and not chosen else _USUAL[format] | chosen
         content = _encode(frames, format, has_alpha, photo.plays, metadata, options)
-        for lower in _LOWER_QUALITIES if source and photo.lossy and not chosen else ():
-            if len(content) > _MOST_GROWTH * len(source):  # what can't be copied mustn't balloon
-                options = _USUAL[format] | {"quality": lower}
-                content = _encode(frames, format, has_alpha, photo.plays, metadata, options)
     except (OSError, ValueError, RuntimeError, struct.error) as error:
         raise OutputError(f"can't encode {format}: {one_line(error)}; try PNG") from error
     return Encoded(content, tuple(dict.fromkeys(photo.extras + dropped)))
@@ -171,9 +167,7 @@ def _encode(
     metadata: Metadata,
     options: dict[str, Any],
 ) -> bytes:
-    mode = "RGBA" if has_alpha else "RGB"
-    images = [frame.to_image() for frame in frames]
-    images = [image if image.mode == mode else image.convert(mode) for image in images]
+    images = [_image(frame, format, has_alpha) for frame in frames]
     options = options | _timing(frames, format, plays)
     if format == "JPEG" and images[0].width * images[0].height < _FULL_CHROMA_BELOW:
         options["subsampling"] = 0
@@ -188,10 +182,19 @@ def _encode(
         options["default_image"] = True
     content = _save(images, format, options)
     if format == "AVIF" and len(images) > 1 and plays:
-        return boxes.with_plays(content, plays)
+        return tracks.with_plays(content, plays)
     if format in _LABELLED_AFTERWARDS:
         return containers.identify(content)(content).copy(metadata) or content
     return content
+
+
+def _image(frame: Frame, format: str, has_alpha: bool) -> Image.Image:
+    if format == "JPEG":
+        image = blank(frame.pixels.shape[1::-1])
+        image.frombytes(np.ascontiguousarray(frame.pixels).data, "raw", "RGB")
+        return image
+    image, mode = frame.to_image(), "RGBA" if has_alpha else "RGB"
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _save(images: list[Image.Image], format: str, options: dict[str, Any]) -> bytes:

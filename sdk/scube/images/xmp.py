@@ -43,7 +43,8 @@ def read(packet: bytes) -> Properties:
 
 def _parse(packet: bytes, found: Properties) -> None:
     prefixes: dict[str, str] = {}
-    owners, text = [""], []
+    owners = [""]
+    text: list[str] = []
 
     def usual(name: str) -> str:
         prefix, _, rest = name.rpartition(":")

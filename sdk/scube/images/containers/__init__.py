@@ -29,7 +29,8 @@ _SIGNATURES: dict[bytes, type[Container] | str] = {
     rb".{4}ftyp(he..|mif.|msf1|miaf)": Heif,
     # MP4 and QuickTime, Matroska, AVI, Flash, Windows Media, MPEG's streams, Ogg
     rb".{4}(ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF.{4}AVI |FLV\x01|0&\xb2u": NOT_A_PHOTO,
-    rb"\0\0\x01[\xb3\xba]|G[\0-\x1f@-_].{186}G.{187}G|.{4}G.{191}G.{191}G|OggS.*theora": NOT_A_PHOTO,
+    rb"\0\0\x01[\xb3\xba]|G[\0-\x1f@-_].{186}G.{187}G|.{4}G.{191}G.{191}G": NOT_A_PHOTO,
+    rb"OggS.*theora": NOT_A_PHOTO,
 }
 
 

@@ -1,8 +1,9 @@
 """What every file format offers the reader and the writer."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFile
@@ -22,6 +23,7 @@ LAYERS = "layers"
 NOT_A_PHOTO = "a video, not a photo; save one of its frames as a picture first"
 RAW = "a camera RAW file, which scube can't develop; export it as a JPEG or a TIFF first"
 
+_VIDEO_START = re.compile(rb"ftyp(mp4|iso|qt  |3g[p2]|M4V|avc1)")
 _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if np.little_endian else "16L"}
 
 
@@ -78,16 +80,18 @@ class Container(ABC):
             milliseconds = image.info.get("duration", 0) if count > 1 else None
             yield Picture(image, self.labels, self.labels.orientation, milliseconds)
 
-    def _note_trailer(self, end: int) -> None:
+    def _note_video(self, start: int) -> None:
         """Phones append videos, with locations of their own, after a picture's end."""
-        if self.content.find(b"ftyp", end) >= 0:
+        if _VIDEO_START.search(self.content, start):
             self.lost.add(VIDEO)
 
 
 def full_depth(open_image: Callable[[], ImageFile.ImageFile]) -> Stored:
     """Pillow keeps the high byte of 16-bit colour. Told the other byte order, it keeps the low."""
     image = open_image()
-    arguments = [(tile.args,) if isinstance(tile.args, str) else tile.args for tile in image.tile]
+    arguments: list[Any] = [
+        (tile.args,) if isinstance(tile.args, str) else tile.args for tile in image.tile
+    ]
     bands, _, depth = arguments[0][0].partition(";")
     if depth not in _OTHER_BYTE or bands not in ("RGB", "RGBA", "RGBX", "R", "LA"):
         image.load()

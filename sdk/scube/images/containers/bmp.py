@@ -23,6 +23,7 @@ class Bmp(Container):
         super().__init__(content)
         self._image = BmpImageFile(BytesIO(content))
         self.sizes, self.labels.dpi = [self._image.size], self._image.info.get("dpi", ())
+        self._note_video(0)
         (size,) = struct.unpack_from("<I", content, _FILE_HEADER)
         self._header, self._profile = content[_FILE_HEADER : _FILE_HEADER + size], b""
         if size >= _V5 and self._header[_COLOUR_TYPE] == _EMBEDDED:

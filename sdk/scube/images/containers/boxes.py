@@ -1,7 +1,7 @@
-"""The boxes of HEIF and AVIF (ISO/IEC 14496-12 and 23008-12): items, and a sequence's repeats."""
+"""The boxes of HEIF and AVIF (ISO/IEC 14496-12 and 23008-12), and the items that they list."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,12 +73,12 @@ def walk(data: memoryview) -> Iterator[Box]:
 
 def find(data: memoryview, kind: bytes, *inner: bytes) -> Iterator[memoryview]:
     """The bodies of the boxes at a path."""
-    for box in walk(data):
-        if box.kind == kind:
-            yield from find(box.body, *inner) if inner else [box.body]
+    for each in walk(data):
+        if each.kind == kind:
+            yield from find(each.body, *inner) if inner else [each.body]
 
 
-def _box(kind: bytes, *parts: bytes) -> bytes:
+def box(kind: bytes, *parts: bytes | memoryview) -> bytes:
     return b"".join([struct.pack(">I4s", 8 + sum(map(len, parts)), kind), *parts])
 
 
@@ -152,85 +152,66 @@ def _read_properties(index: Index, container: memoryview) -> None:
             for _ in range(fields.number(1)):
                 essential, place = divmod(fields.number(size), 2 ** (8 * size - 1))
                 if place:
-                    item.properties.append(Property(*shared[place - 1], bool(essential)))
+                    kind, body = shared[place - 1]
+                    item.properties.append(Property(kind, body, bool(essential)))
 
 
-def write_file(brands: bytes, index: Index) -> bytes:
-    """A file of `index` alone: no byte that it doesn't list, and no names."""
+def write_file(
+    brands: bytes, index: Index, samples: bytes = b"", movie: Callable[[int], bytes] | None = None
+) -> bytes:
+    """A file of `index` alone: no byte that it doesn't list, and no names.
+
+    A sequence adds its `samples`, and `movie`, which describes them given their place in the file.
+    """
     items = sorted(index.items.items())
     count = len(items).to_bytes(2)
     shared = list(dict.fromkeys(each[:2] for _, item in items for each in item.properties))
     entries, uses = [], []
     for number, item in items:
         header = struct.pack(">B2x?H2x4sx", 2, item.hidden, number, item.kind)
-        entries.append(_box(b"infe", header, item.media_type and item.media_type + b"\0"))
+        entries.append(box(b"infe", header, item.media_type and item.media_type + b"\0"))
         places = [e.essential << 15 | shared.index(e[:2]) + 1 for e in item.properties]
         if places:
             uses.append(struct.pack(f">HB{len(places)}H", number, len(places), *places))
     references = [
-        _box(kind, struct.pack(f">{len(targets) + 2}H", source, len(targets), *targets))
+        box(kind, struct.pack(f">{len(targets) + 2}H", source, len(targets), *targets))
         for kind, source, targets in index.references
     ]
     groups = [
-        _box(kind, struct.pack(f">4x{len(members) + 2}I", number, len(members), *members))
+        box(kind, struct.pack(f">4x{len(members) + 2}I", number, len(members), *members))
         for kind, number, members in index.groups
     ]
-    inline = [item.data for _, item in items if item.kind in _DERIVED]
+    inline, data, extents = bytearray(), bytearray(samples), []
+    for number, item in items:
+        store = inline if item.kind in _DERIVED else data
+        # A sequence's still is usually its first frame, which is stored once.
+        if store is inline or (place := samples.find(item.data)) < 0:
+            place = len(store)
+            store += item.data
+        if item.data:
+            extents.append((number, store is inline, place, len(item.data)))
 
     def head(start: int) -> bytes:
-        places, ends = [], [start, 0]
-        for number, item in items:
-            method, size = item.kind in _DERIVED, len(item.data)
-            if size:
-                places.append(struct.pack(">4HII", number, method, 0, 1, ends[method], size))
-            ends[method] += size
-        return _box(b"ftyp", brands) + _box(
+        places = [
+            struct.pack(">4HII", number, is_inline, 0, 1, at + (0 if is_inline else start), size)
+            for number, is_inline, at, size in extents
+        ]
+        meta = box(
             b"meta",
             bytes(4),
-            _box(b"hdlr", bytes(8), b"pict", bytes(13)),
-            _box(b"pitm", bytes(4), index.primary.to_bytes(2)),
-            _box(b"iinf", bytes(4), count, *entries),
-            _box(b"iref", bytes(4), *references) if references else b"",
-            _box(
+            box(b"hdlr", bytes(8), b"pict", bytes(13)),
+            box(b"pitm", bytes(4), index.primary.to_bytes(2)),
+            box(b"iinf", bytes(4), count, *entries),
+            box(b"iref", bytes(4), *references) if references else b"",
+            box(
                 b"iprp",
-                _box(b"ipco", *(_box(*each) for each in shared)),
-                _box(b"ipma", struct.pack(">II", 1, len(uses)), *uses),
+                box(b"ipco", *(box(*each) for each in shared)),
+                box(b"ipma", struct.pack(">II", 1, len(uses)), *uses),
             ),
-            _box(b"grpl", *groups) if groups else b"",
-            _box(b"idat", *inline) if inline else b"",
-            _box(b"iloc", b"\1\0\0\0\x44\0", len(places).to_bytes(2), *places),
+            box(b"grpl", *groups) if groups else b"",
+            box(b"idat", bytes(inline)) if inline else b"",
+            box(b"iloc", b"\1\0\0\0\x44\0", len(places).to_bytes(2), *places),
         )
+        return box(b"ftyp", brands) + meta + (movie(start) if movie else b"")
 
-    data = (item.data for _, item in items if item.kind not in _DERIVED)
-    return head(len(head(0)) + 8) + _box(b"mdat", *data)
-
-
-def _timing(track: memoryview) -> Iterator[tuple[memoryview, memoryview, int]]:
-    """A track's edit list, the field of its whole duration, and the duration of one play."""
-    for header, edits in zip(find(track, b"tkhd"), find(track, b"edts", b"elst"), strict=False):
-        once = int.from_bytes(edits[8:16] if edits[0] else edits[8:12])
-        yield edits, header[28:36] if header[0] else header[20:24], once
-
-
-def read_plays(file: memoryview) -> int:
-    """How often a sequence plays; 0 is for ever, which viewers also assume if it doesn't say."""
-    for track in find(file, b"moov", b"trak"):
-        for edits, whole, once in _timing(track):
-            if not edits[3] & 1:
-                return 1
-            plays = -(-int.from_bytes(whole) // max(once, 1))
-            return plays if plays < 2**16 else 0
-    return 0
-
-
-def with_plays(content: bytes, plays: int) -> bytes:
-    """Pillow's AVIF sequences play for ever, and it has no setting for that."""
-    file = memoryview(bytearray(content))
-    for track in find(file, b"moov", b"trak"):
-        for edits, whole, once in _timing(track):
-            edits[3] = plays > 1
-            whole[:] = (once * plays).to_bytes(len(whole))
-            for header in find(file, b"moov", b"mvhd"):
-                total = header[24:32] if header[0] else header[16:20]
-                total[:] = (once * plays).to_bytes(len(total))
-    return bytes(file)
+    return head(len(head(0)) + 8) + box(b"mdat", memoryview(data))

@@ -43,7 +43,7 @@ class Gif(Container):
                 position += 1
             else:  # the end marker is missing, and something else follows
                 break
-        self._note_trailer(position)
+        self._note_video(position)
         self.labels.colours = [self._profile]
 
     def _blocks(self, position: int) -> tuple[list[bytes], int]:

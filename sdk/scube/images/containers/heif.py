@@ -1,6 +1,5 @@
 """HEIC and AVIF: one container around two codecs."""
 
-import re
 import struct
 from dataclasses import replace
 from io import BytesIO
@@ -12,7 +11,7 @@ from PIL.ExifTags import Base
 
 from scube.errors import require
 from scube.images import directories, profiles, spaces, xmp
-from scube.images.containers import base, boxes
+from scube.images.containers import base, boxes, tracks
 from scube.images.containers.base import Container, Picture, Pictures, Refused
 from scube.images.containers.boxes import Index, Item, Link
 from scube.images.labels import Labels
@@ -27,7 +26,6 @@ _REFERENCES = (b"dimg", b"auxl", b"prem")
 _ALPHA = (b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha", b"urn:mpeg:hevc:2015:auxid:1")
 _APPLE_GAIN_MAP = xmp.APPLE_GAIN_MAP.encode()
 _XMP = b"application/rdf+xml"
-_SECOND_FILE = re.compile(rb"ftyp(mp4|iso|qt  )")
 _C2PA = bytes.fromhex("d8fec3d61b0e483c92975828877ec481")
 
 
@@ -42,6 +40,7 @@ class Heif(Container):
         self._brands, self._has_tracks = bytes(top[b"ftyp"]), b"moov" in top
         if b"meta" not in top and self._has_tracks:
             raise Refused(base.NOT_A_PHOTO)
+        self._movie: tracks.Movie | None = None
         self._index = index = boxes.read_index(file, top[b"meta"])
         self._pages = self._find_pages()
         self._kept = self._needed()
@@ -121,7 +120,8 @@ class Heif(Container):
                 self.lost.add(base.DEPTH_MAP)
             elif index.items[number].find(b"ispe") and role not in _ALPHA:
                 self.lost.add(base.OTHER_PICTURES)
-        if self._has_tracks or b"mpvd" in top or _SECOND_FILE.search(self.content, 8):
+        self._note_video(8)
+        if self._has_tracks or b"mpvd" in top:
             self.lost.add(base.VIDEO)
         if any(body[:16] == _C2PA for body in boxes.find(memoryview(self.content), b"uuid")):
             self.lost.add(base.CREDENTIALS)
@@ -151,7 +151,7 @@ class Heif(Container):
 
     def _for_decoder(self) -> BytesIO:
         bare = self._bare()
-        return BytesIO(boxes.write_file(self._brands, bare) if bare else self.content)
+        return BytesIO(self._write(bare) if bare else self.content)
 
     def pictures(self, side: int | None = None) -> Pictures:
         premultiplied = any(link.kind == b"prem" for link in self._index.references)
@@ -186,11 +186,15 @@ class Heif(Container):
         for number, packet in packets.items():
             if packet:
                 describe([number], Item(b"mime", packet, True, _XMP))
-        brands = self._brands
-        if self._has_tracks:  # the copy is a still
-            brands = (b"avif" if self.format == "AVIF" else b"heic") + bytes(4)
-            brands += brands[:4] + b"mif1"
-        return boxes.write_file(brands, index)
+        return self._write(index)
+
+    def _write(self, index: Index) -> bytes:
+        if not self._has_tracks:
+            return boxes.write_file(self._brands, index)
+        if self._movie:
+            return boxes.write_file(self._brands, index, self._movie.samples, self._movie.describe)
+        still = b"avif" if self.format == "AVIF" else b"heic"
+        return boxes.write_file(still + bytes(4) + still + b"mif1", index)
 
 
 class Avif(Heif):
@@ -198,27 +202,23 @@ class Avif(Heif):
 
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
-        self._sequence = None
-        if self._has_tracks and (image := AvifImageFile(BytesIO(content))).n_frames > 1:
-            self._sequence, self.sizes = image, [image.size] * image.n_frames
-            self.plays = boxes.read_plays(memoryview(content))
+        if self._has_tracks and b"avis" in self._brands:
+            self._movie = tracks.Movie(memoryview(content))
+            image = AvifImageFile(self._for_decoder())
+            self.sizes = [image.size] * image.n_frames
+            self.plays = tracks.read_plays(memoryview(content))
             self.lost.discard(base.VIDEO)
 
     def _find_pages(self) -> list[int]:
         return [self._index.primary]  # Pillow decodes no other
 
     def pictures(self, side: int | None = None) -> Pictures:
-        image = self._sequence or AvifImageFile(
-            BytesIO(self.content) if self._has_tracks else self._for_decoder()
-        )
+        image = AvifImageFile(self._for_decoder())
         orientation = image.getexif().get(Base.Orientation, 1)  # Pillow's word for irot and imir
         window = self._index.items[self._index.primary].find(b"clap")
         for frame in self._frames(image):
             stored = image.crop(_aperture(window[0], image.size)) if window else image
             yield frame._replace(stored=stored, orientation=orientation)
-
-    def copy(self, metadata: Metadata) -> bytes | None:
-        return None if self._sequence else super().copy(metadata)
 
 
 def _colours(bodies: list[bytes]) -> list[bytes | spaces.Space | None]:

@@ -9,6 +9,7 @@ from itertools import islice
 from PIL import Image
 
 from scube.images import directories, profiles, xmp
+from scube.images.colour import blank
 from scube.images.containers import base
 from scube.images.containers.base import Container, Picture, Pictures, Refused
 from scube.images.directories import LONG, UNDEFINED, Directory, Entry
@@ -72,7 +73,7 @@ class Jpeg(Container):
                 self._read_header(marker, content[body:position])
                 if marker == _SCAN:
                     following = _MARKER.search(content, position)
-                    end = following.start() if following else len(content)
+                    end = following.start() if following else len(content.rstrip(b"\xff"))
                     self._parts.append(memoryview(content)[position:end])
                     position = end
         if not self._is_complete():
@@ -118,7 +119,7 @@ class Jpeg(Container):
     def _read_trailer(self) -> "Jpeg | None":
         """Notes what follows the picture, and gives its gain map."""
         properties = self.labels.properties
-        self._note_trailer(self._end if self._terminated else self._end - len(self._parts[-1]))
+        self._note_video(self._end if self._terminated else self._end - len(self._parts[-1]))
         # Editors often leave MPF's offsets stale, so the pictures are found by their start.
         followers = []
         starts = re.compile(rb"\xff\xd8\xff[\xc0-\xff]").finditer(self.content, self._end)
@@ -162,7 +163,9 @@ class Jpeg(Container):
         (width, height), (mode, stored) = self.sizes[0], _MODES[len(self._components)]
         stream = b"".join([_START, self._jfif_segment(), self._adobe_segment(), *parts, ending])
         size = (-(-width // scale), -(-height // scale))
-        return Image.frombytes(mode, size, stream, "jpeg", stored, "", scale, 0)
+        image = blank(size) if mode == "RGB" else Image.new(mode, size)
+        image.frombytes(stream, "jpeg", stored, "", scale, 0)
+        return image
 
     def _jfif_segment(self) -> bytes:
         return _segment(_APP0, _JFIF, self._jfif and self._jfif + b"\0\0")  # no thumbnail

@@ -73,7 +73,7 @@ class Png(Container):
                 yield kind, body
             elif kind in _PICTURE:
                 raise ValueError(f"its {kind.decode()} chunk has a wrong checksum")
-        self._note_trailer(position)
+        self._note_video(position)
 
     def _inflate(self, data: bytes) -> bytes:
         inflated = zlib.decompressobj().decompress(data, max(1, self._room))
@@ -132,8 +132,9 @@ class Png(Container):
     def pictures(self, side: int | None = None) -> Pictures:
         if len(self.sizes) > 1:  # a poster is no part of the animation, and comes last
             unwanted = b"IDAT" if self._has_poster else None
-            for frame in self._frames(self._open(c for c in self._chunks if c[0] != unwanted)):
-                yield frame._replace(milliseconds=frame.milliseconds or 0)
+            image = self._open(chunk for chunk in self._chunks if chunk[0] != unwanted)
+            for frame in self._frames(image):
+                yield frame._replace(milliseconds=image.info.get("duration", 0))
         if len(self.sizes) == 1 or self._has_poster:
             still = [
                 chunk for chunk in self._chunks if chunk[0][:1].isupper() or chunk[0] == b"tRNS"

@@ -51,6 +51,7 @@ class Tiff(Container):
         if pages[0] is not chain[0]:  # the first directory still describes the whole file
             self.labels = self._labels(Directory(chain[0] | pages[0]))
             self._pages[0] = (pages[0], self.labels)
+        self._note_video(0)
         self.lost |= {word for tag, word in _LOST.items() if any(tag in page for page in chain)}
         if any(page.number(Base.BitsPerSample) > 8 for page in pages):
             self.carried.add(base.BIT_DEPTH)

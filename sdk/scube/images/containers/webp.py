@@ -25,7 +25,7 @@ class Webp(Container):
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
         end = 8 + int.from_bytes(content[4:8], "little")
-        self._note_trailer(end)
+        self._note_video(end)
         self._chunks: list[Chunk] = []
         notes: dict[bytes, bytes] = {}
         for kind, body in _walk(content[12:end]):
