@@ -15,7 +15,6 @@ from scube.cli.models.shared import (
     Run,
     Steps,
     TrainedRun,
-    checkpoints,
     claim,
     export,
     make_schedule,
@@ -23,6 +22,7 @@ from scube.cli.models.shared import (
     trainer_module,
 )
 from scube.cli.output import note
+from scube.errors import require
 
 
 @train.command("saliency")
@@ -53,4 +53,4 @@ def export_saliency(
     run: TrainedRun, output: options.Output, overwrite: options.Overwrite = False
 ) -> None:
     """Write a trained saliency model, checked against PyTorch."""
-    checkpoints().export_saliency(run, claim(output, overwrite))
+    require("scube_export.attention", "train").export_saliency(run, claim(output, overwrite))

@@ -1,0 +1,1 @@
+"""The detector of faces, skin and text."""

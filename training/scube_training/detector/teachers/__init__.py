@@ -1,0 +1,1 @@
+"""Larger models that label photos for the detector. docs/attention.md says how to install them."""
