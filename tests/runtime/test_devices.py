@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import EXAMPLE
+from helpers import EXAMPLE, ROOT
 
 import scube
 from scube.runtime import cpus, devices, sessions
@@ -11,6 +11,7 @@ from scube.runtime.doctor import findings
 from scube_export.onnx_files import parse_graph
 
 DOUBLE = parse_graph("double (float[N] x) => (float[N] y) { y = Add(x, x) }").SerializeToString()
+STORED = ROOT / "tests" / "fixtures" / "v1"
 ONES = np.ones(4, np.float32)
 
 
@@ -69,7 +70,7 @@ def test_a_sound_device_is_chosen_and_a_worker_chooses_again(gpu):
     expected = pipeline.score(EXAMPLE)
     assert gpu.runs > before
 
-    sent = pickle.dumps(pipeline)
+    sent = pickle.dumps(pipeline.with_threads(1))
     devices.device_fault.cache_clear()
     gpu.spoil = without_cudnn
     worker = pickle.loads(sent)
@@ -96,6 +97,25 @@ def test_auto_runs_a_model_that_the_device_gets_wrong_on_the_cpu(gpu):
         assert (scube.load_model(DOUBLE).run(x=ONES)[0] == 2).all()
     with devices.Runtime("cuda").active(), pytest.raises(scube.DeviceError, match="`auto` would"):
         scube.load_model(DOUBLE).run(x=ONES)
+
+
+def test_what_c4ba33f_stored_works_beside_a_gpu(gpu):
+    def as_cuda_does(content, outputs):
+        if content in old and b"antialias" in content:
+            raise RuntimeError("Resize: channels-last is not supported")
+        return outputs
+
+    def answers(device):
+        models = {kind: STORED / f"{kind}.onnx" for kind in ("scorer", "selector")}
+        pipeline = scube.Pipeline(**models, seeds=STORED / "pack", device=device)
+        painted = pipeline.stylize(EXAMPLE, "painted").tobytes()
+        return pipeline.device, pipeline.score(EXAMPLE), pipeline.rank(EXAMPLE), painted
+
+    old = {path.read_bytes() for path in STORED.rglob("*.onnx")}
+    gpu.spoil = as_cuda_does
+    assert answers("auto") == ("cuda", *answers("cpu")[1:])
+    with pytest.raises(scube.DeviceError, match="channels-last"):
+        answers("cuda")
 
 
 def test_bad_input_is_not_blamed_on_the_device(gpu):

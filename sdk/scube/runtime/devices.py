@@ -10,6 +10,8 @@ from types import ModuleType
 
 from scube.errors import DeviceError, InputError, one_line, unknown_name
 
+NOT_FOUND = "onnxruntime found no such hardware, or not its driver and libraries"
+
 _SUFFIX = "executionprovider"
 _ALIASES = {"dml": "directml"}
 
@@ -99,7 +101,8 @@ def device_fault(device: str) -> str | None:
         picture = sample_picture(480, 640)
         pipeline.enhance(picture, min_gain=-1, min_fidelity=0, keep_colours=True, protect="subject")
     except Exception as error:
-        return one_line(error)
+        reason = one_line(error.__cause__ or error)
+        return NOT_FOUND if reason.endswith(NOT_FOUND) else reason
     return None
 
 

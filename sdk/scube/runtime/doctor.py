@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from scube import __version__
 from scube.errors import ScubeError, one_line
+from scube.plugins.choosing import DEFAULTS
 from scube.plugins.registry import default_registry
 from scube.runtime.cpus import usable_cpus
-from scube.runtime.devices import device_fault, onnxruntime, providers
+from scube.runtime.devices import NOT_FOUND, device_fault, onnxruntime, providers
 
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 _PACKAGES = ("numpy", "pillow", "pluggy", *_RUNTIMES, "onnx", "torch", "pillow-heif", "dask")
-_MODELS = {"scorer": "memorability", "selector": "s-cube", "fidelity": "content"}
-_MODELS |= {"saliency": "learned"}
 
 
 class Finding(NamedTuple):
@@ -43,11 +42,11 @@ def findings() -> Iterator[Finding]:
         return
     fault = device_fault("cuda")
     chosen = f"cpu, not CUDA: {fault}" if fault else "cuda, which ran a photo as the CPU did"
-    # Whoever installs the GPU build means to use it.
-    yield Finding("device", f"auto chooses {chosen}", not fault or "cuda" not in providers())
+    is_broken = "cuda" in providers() and fault not in (None, NOT_FOUND)
+    yield Finding("device", f"auto chooses {chosen}", not is_broken)
 
     registry = default_registry()
-    for kind, name in _MODELS.items():
+    for kind, name in DEFAULTS.items():
         try:
             model = registry.plugin(kind, name).instance.model
             yield Finding(f"{kind} {name}", "format {format}, id {id}".format_map(model.metadata))

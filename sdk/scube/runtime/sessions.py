@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scube.errors import DeviceError, InputError, ModelError, one_line
 from scube.runtime.cpus import usable_cpus
 from scube.runtime.devices import Runtime as Runtime
-from scube.runtime.devices import active_runtime, onnxruntime, providers
+from scube.runtime.devices import NOT_FOUND, active_runtime, onnxruntime, providers
 
 MODEL_FORMAT = 1
 METADATA_KEY = "scube"
@@ -49,7 +49,7 @@ def open_session(content: bytes, device: str, threads: int) -> Any:
     # From bytes, a model can't name weights in other files.
     session = onnxruntime().InferenceSession(content, options, wanted, enable_fallback=False)
     if providers()[device] not in session.get_providers():
-        raise DeviceError("onnxruntime fell back to the CPU: no such hardware or driver was found")
+        raise DeviceError(NOT_FOUND)
     _live_sessions.add(session)
     return session
 
@@ -126,10 +126,8 @@ class OnnxModel:
                 self._faults[device] = one_line(error)
         if runtime.choice == "auto":
             return self._run_on_cpu(inputs)
-        raise DeviceError(
-            f"{self.path} fails on {device}: {self._faults[device]}; "
-            "device `auto` would run it on the CPU"
-        )
+        cause = DeviceError(f"{self.path.name} fails on {device}: {self._faults[device]}")
+        raise DeviceError(f"{cause}; device `auto` would run it on the CPU") from cause
 
     def outputs(self, /, **inputs: NDArray[Any]) -> _Arrays:
         """`run`, with each output under its name."""
