@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 
-STRAIGHT = np.tile(np.linspace(0, 1, 256), (3, 1))
+STRAIGHT: Floats = np.tile(np.linspace(0, 1, 256), (3, 1))
 """The curves that change nothing."""
 
 _NUMBERS_AFTER = {

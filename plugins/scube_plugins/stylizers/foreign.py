@@ -136,7 +136,7 @@ class _UsersModel(scube.OnnxModel):
 
     def answer(self, image: scube.Pixels, layout: Layout, multiple: int) -> NDArray[np.float32]:
         """1×3×h×w, in the model's own range."""
-        values = {"image": image, **layout.settings(multiple)}
+        values: dict[str, NDArray[Any]] = {"image": image, **layout.settings(multiple)}
         for step in self.steps:
             values |= step.outputs(**{name: values[name] for name in step.inputs})
         return values["from_users_model"]
