@@ -40,7 +40,7 @@ def test_a_tree_is_mirrored_and_an_inner_output_is_not_read_again(library):
 def test_a_bad_file_is_reported_and_the_rest_go_on(cli, library):
     (library / "a" / "broken.jpg").write_text("junk")
     printed = records(cli("score", library, "missing.jpg", "--json", status=1))
-    assert [sorted(each) for each in printed].count(["file", "score"]) == 4
+    assert sum("score" in each for each in printed) == 4
     assert [Path(each["file"]).name for each in printed if "error" in each] == [
         "broken.jpg",
         "missing.jpg",

@@ -79,7 +79,8 @@ def test_flaws_are_flagged_and_deliberate_looks_are_not(photo):
     assert [each["flags"] for each in found] == [flags for _, flags in shots]
 
 
-def test_the_compare_command_gives_no_verdict_on_a_tie(cli, photo):
+def test_the_compare_command_gives_no_verdict_on_a_tie(cli, photo, monkeypatch):
+    monkeypatch.setattr(scube.Pipeline, "chance", Calibrated.chance)
     photo.save("copy.png")
     first, last = records(cli("compare", EXAMPLE, "copy.png", "--json"))
     assert list(first)[:4] == ["file", "score", "chance", "familiar"]

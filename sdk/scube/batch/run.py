@@ -36,17 +36,7 @@ def score_files(
     jobs = run_jobs(
         Pipeline.assess, pipeline or Pipeline(), tasks, Task.read, scheduler, few=len(tasks) == 1
     )
-    records = (
-        failure(task, found)
-        if isinstance(found, ScubeError)
-        else {
-            "file": task.file,
-            "score": found.score,
-            "familiar": found.familiar,
-            "percentile": found.percentile,
-        }
-        for task, found in jobs
-    )
+    records = (_scored(task, found) for task, found in jobs)
     return Batch(records, [task.file for task in tasks])
 
 
@@ -97,6 +87,12 @@ def enhance_files(
     run = partial(run_jobs, job, pipeline, scheduler=scheduler, few=len(distinct) == 1)
     records = _for_each_entry(tasks, _written(distinct, outputs, run, len(endings)))
     return Batch(records, [task.file for task in tasks for _ in endings])
+
+
+def _scored(task: Task, found: Any) -> Record:
+    if isinstance(found, ScubeError):
+        return failure(task, found)
+    return {"file": task.file} | {n: getattr(found, n) for n in ("score", "familiar", "percentile")}
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def compare(images: Paths | Iterable[Source], *, pipeline: Pipeline | None = Non
 
 def _labelled(images: Any) -> Iterator[tuple[str, Any]]:
     for place, entry in enumerate(as_entries(images)):
-        if isinstance(entry, str | os.PathLike | None):
+        if isinstance(entry, str | os.PathLike):
             yield from ((task.file, task) for task in find_tasks([entry]))
         else:
             yield f"image {place}", entry
