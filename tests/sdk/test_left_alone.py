@@ -85,7 +85,7 @@ HIDING_PLACES = {
     "HEIC items": lambda: heif_with(add_description, xmp=PLACE),
     **{
         f"animated {format}": partial(
-            encoded, PICTURE.convert("RGBA"), format, save_all=True, append_images=FRAMES, xmp=PLACE
+            encoded, PICTURE, format, save_all=True, append_images=FRAMES[1:], xmp=PLACE
         )
         for format in ("AVIF", "WEBP")
     },

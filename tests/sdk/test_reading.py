@@ -307,3 +307,15 @@ def test_a_tiffs_thumbnail_is_no_page(content):
     (frame,) = scube.read_image(content).frames
     assert np.array_equal(frame.pixels, PICTURE)
     assert np.array_equal(opened(rewritten(content).content), PICTURE)
+
+
+def test_a_broken_animation_is_its_still_and_says_so():
+    content = png_with(chunk(b"acTL", struct.pack(">II", 5, 0)))
+    assert np.array_equal(scube.read_pixels(content), PICTURE)
+    assert rewritten(content).dropped == ("damaged frames",)
+
+
+def test_junk_between_a_gifs_frames_loses_none():
+    content = encoded(FRAMES[0], "GIF", save_all=True, append_images=FRAMES[1:], duration=50)
+    at = content.rindex(b"!\xf9\4")
+    assert len(scube.read_image(content[:at] + b"junk" + content[at:]).frames) == 3

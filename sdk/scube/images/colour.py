@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.Image import Transpose
 
-from scube.errors import InputError
+from scube.images.formats import Refused
 from scube.images.labels import Labels
 from scube.images.profiles import Conversion, eight_bits, from_profile
 from scube.images.spaces import Space
@@ -143,7 +143,7 @@ def _deep_grey(image: Image.Image) -> NDArray[np.uint16]:
         peak = np.nanmax(values)
         white = 1 if peak <= 1.01 else 255
         if peak > 255 or 1.01 < peak < _HDR_PEAK:
-            raise InputError(
+            raise Refused(
                 f"a picture of floats up to {peak:.3g} is HDR or a measurement; scale it to 0 to 1"
             )
     else:

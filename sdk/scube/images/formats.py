@@ -22,3 +22,7 @@ VIDEO_SUFFIXES = frozenset(
 WITH_ALPHA = frozenset({"PNG", "WEBP", "AVIF", "TIFF", "HEIF", "GIF"})
 WITH_ANIMATION = frozenset({"PNG", "WEBP", "AVIF", "GIF"})
 WITH_PAGES = frozenset({"TIFF", "HEIF"})
+
+
+class Refused(Exception):
+    """A sound file that scube doesn't read. The message gives the cause and the remedy."""

@@ -13,8 +13,9 @@ from PIL import Image
 
 from scube.errors import InputError, ScubeError, missing_file, one_line
 from scube.images import arrays, colour, containers
-from scube.images.containers.base import HDR, Container, Refused
+from scube.images.containers.base import HDR, Container
 from scube.images.containers.opened import Opened
+from scube.images.formats import Refused
 from scube.images.metadata import read_metadata
 from scube.images.photo import Frame, Original, Photo
 from scube.interfaces import Pixels

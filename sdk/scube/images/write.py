@@ -26,7 +26,7 @@ _USUAL: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95},
     "WEBP": {"quality": 95},
     "AVIF": {"quality": 90, "speed": 8},
-    "HEIF": {"quality": 70},
+    "HEIF": {"quality": 65},
     "PNG": {"compress_level": 3},
     "TIFF": {"compression": "tiff_adobe_deflate", "tiffinfo": {317: 2}},  # with a predictor
     "GIF": {"disposal": 2},
@@ -121,27 +121,27 @@ def encode_image(
     in the formats that have one.
     """
     check_quality(quality)
-    if loss := would_lose(photo, format):
-        raise OutputError(f"{photo.path or 'the image'}: {format} can't hold {loss}")
     metadata = photo.metadata.with_private() if keep_private else photo.metadata
     chosen = {"quality": int(quality)} if quality and "quality" in _USUAL[format] else {}
-    frames, dropped = _frames_for(photo, format)
-    if format == "BMP" and metadata.properties:
-        dropped += ("credit",)
     try:
-        source = photo.encoded.content if photo.encoded and format == photo.format else None
-        if source and not chosen:
+        if photo.encoded and format == photo.format and not chosen:
+            source = photo.encoded.content
             if keep_private:
                 return Encoded(source)
             file = containers.identify(source)(source)
             if copy := file.copy(metadata):
                 return Encoded(copy, tuple(sorted(file.lost)))
+        if loss := would_lose(photo, format):
+            raise OutputError(f"{photo.path or 'the image'}: {format} can't hold {loss}")
+        frames, dropped = _frames_for(photo, format)
         has_alpha = format in formats.WITH_ALPHA and any(each.alpha is not None for each in frames)
         exact = (untouched and not photo.lossy) or (has_alpha and format in _LOSSY_ALPHA)
         options = _EXACT[format] if exact and not chosen else _USUAL[format] | chosen
         content = _encode(frames, format, has_alpha, photo.plays, metadata, options)
     except (OSError, ValueError, RuntimeError, struct.error) as error:
         raise OutputError(f"can't encode {format}: {one_line(error)}; try PNG") from error
+    if format == "BMP" and metadata.properties:
+        dropped += ("credit",)
     return Encoded(content, tuple(dict.fromkeys(photo.extras + dropped)))
 
 

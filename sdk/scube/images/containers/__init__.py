@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from scube.images.containers.base import NOT_A_PHOTO, RAW, Container, Refused
+from scube.images.containers.base import NOT_A_PHOTO, RAW, Container
 from scube.images.containers.bmp import Bmp
 from scube.images.containers.gif import Gif
 from scube.images.containers.heif import Avif, Heif
@@ -11,7 +11,7 @@ from scube.images.containers.jpeg import Jpeg
 from scube.images.containers.png import Png
 from scube.images.containers.tiff import Tiff
 from scube.images.containers.webp import Webp
-from scube.images.formats import RAW_SUFFIXES, SUFFIXES
+from scube.images.formats import RAW_SUFFIXES, SUFFIXES, Refused
 
 HEADER_SIZE = 512
 

@@ -27,10 +27,6 @@ _VIDEO_START = re.compile(rb"ftyp(mp4|iso|qt  |3g[p2]|M4V|avc1)")
 _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if np.little_endian else "16L"}
 
 
-class Refused(Exception):
-    """A sound file that scube doesn't read. The message gives the cause and the remedy."""
-
-
 class Picture(NamedTuple):
     stored: Stored
     labels: Labels

@@ -39,16 +39,19 @@ class Bmp(Container):
     def copy(self, metadata: Metadata) -> bytes | None:
         header, (width, height) = bytearray(self._header), self.sizes[0]
         if len(header) == _CORE:
-            return None
-        bits, compression, size, colours = struct.unpack_from("<HII8xI", header, 14)
+            bits, compression, size, colours, entry_size = header[10], 0, 0, 0, 3
+        else:
+            bits, compression, size, colours = struct.unpack_from("<HII8xI", header, 14)
+            entry_size = 4
         if compression not in _RUN_LENGTH:
             size = (width * bits + 31) // 32 * 4 * height
         elif not size:
             return None
-        table_size = 4 * (colours or 2**bits) if bits <= 8 else 0
+        table_size = entry_size * (colours or 2**bits) if bits <= 8 else 0
         table_size += 12 * (compression == _MASKS and len(header) == _INFO)
-        table = self.content[_FILE_HEADER + len(header) :][:table_size]
-        pixels = self.content[self._image.tile[0].offset :][:size]
+        offset = self._image.tile[0].offset
+        table = self.content[_FILE_HEADER + len(header) : offset][:table_size]
+        pixels = self.content[offset : offset + size]
         start = _FILE_HEADER + len(header) + len(table)
         if len(header) >= _V5:
             place = start + len(pixels) - _FILE_HEADER if self._profile else 0
@@ -61,10 +64,11 @@ class Bmp(Container):
 
 def _calibrated(header: bytes) -> spaces.Space | None:
     points = np.frombuffer(header, "<i4", 9, 60).reshape(3, 3) / 2**30
-    gammas = np.frombuffer(header, "<u4", 3, 96) / 2**16
+    stated = np.frombuffer(header, "<u4", 3, 96) / 2**16
+    gammas = [1 / each if 0 < each < 1 else each for each in stated]  # writers differ
     totals = points.sum(axis=1, keepdims=True)
     if not np.all(totals > 0):
         return None
     # The header asks for XYZ, whose sum is white. Most writers give chromaticities.
     white = spaces.D65 if np.allclose(totals, 1, atol=0.01) else points.sum(axis=0) / totals.sum()
-    return spaces.from_chromaticities([*white[:2], *(points / totals)[:, :2].flat], [*gammas])
+    return spaces.from_chromaticities([*white[:2], *(points / totals)[:, :2].flat], gammas)

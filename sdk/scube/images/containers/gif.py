@@ -25,7 +25,7 @@ class Gif(Container):
         position = 13 + _palette_size(flags)
         self._head = b"GIF89a" + content[6:position]
         self._parts: list[bytes] = []
-        self._profile = b""
+        self._profile = self._loop = b""
         while (lead := content[position : position + 1]) not in (b";", b""):
             start = position
             if lead == b",":
@@ -41,7 +41,8 @@ class Gif(Container):
                 self._read_extension(content[start:position], blocks or [b""])
             elif lead == b"\0":
                 position += 1
-            else:  # the end marker is missing, and something else follows
+            elif (position := content.find(_CONTROL + b"\4", start)) < 0:
+                position = start  # the end marker is missing, and something else follows
                 break
         self._note_video(position)
         self.labels.colours = [self._profile]
@@ -59,10 +60,10 @@ class Gif(Container):
             self._parts.append(_extension(_CONTROL, b"", name[:4]))
         elif whole.startswith(_COMMENT):
             self.labels.add_comment(name + data)
-        elif name in (_LOOP, b"ANIMEXTS1.0") and data[:1] == b"\1":
+        elif name in (_LOOP, b"ANIMEXTS1.0") and data[:1] == b"\1" and not self._loop:
             repeats = int.from_bytes(data[1:3], "little")
             self.plays = repeats and repeats + 1
-            self._parts.insert(0, _extension(_APPLICATION, _LOOP, data[:3]))
+            self._loop = _extension(_APPLICATION, _LOOP, data[:3])
         elif name == _ICC:
             self._profile = profiles.trimmed(data)
         elif name == _XMP:
@@ -77,8 +78,7 @@ class Gif(Container):
         notes = [_extension(_APPLICATION, _ICC, self._profile)]
         if packet := xmp.write(metadata.properties):
             notes.append(_APPLICATION + bytes([len(_XMP)]) + _XMP + packet + _XMP_ENDING)
-        looping = self._parts[0].startswith(_APPLICATION)  # some viewers need this one first
-        return b"".join([self._head, *self._parts[:looping], *notes, *self._parts[looping:], b";"])
+        return b"".join([self._head, self._loop, *notes, *self._parts, b";"])
 
 
 def _palette_size(flags: int) -> int:

@@ -12,8 +12,9 @@ from PIL.ExifTags import Base
 from scube.errors import require
 from scube.images import directories, profiles, spaces, xmp
 from scube.images.containers import base, boxes, tracks
-from scube.images.containers.base import Container, Picture, Pictures, Refused
+from scube.images.containers.base import Container, Picture, Pictures
 from scube.images.containers.boxes import Index, Item, Link
+from scube.images.formats import Refused
 from scube.images.labels import Labels
 from scube.images.metadata import Metadata
 

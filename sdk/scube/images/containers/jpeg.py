@@ -11,8 +11,9 @@ from PIL import Image
 from scube.images import directories, profiles, xmp
 from scube.images.colour import blank
 from scube.images.containers import base
-from scube.images.containers.base import Container, Picture, Pictures, Refused
+from scube.images.containers.base import Container, Picture, Pictures
 from scube.images.directories import LONG, UNDEFINED, Directory, Entry
+from scube.images.formats import Refused
 from scube.images.metadata import Metadata
 
 _START, _END = b"\xff\xd8", b"\xff\xd9"

@@ -17,7 +17,8 @@ from scube.images.metadata import Metadata
 Chunk = tuple[bytes, bytes]
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"acTL", b"fcTL", b"fdAT")
+_STILL = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+_PICTURE = (*_STILL, b"acTL", b"fcTL", b"fdAT")
 _DISPLAY = {b"cICP": 4, b"sRGB": 1, b"gAMA": 4, b"cHRM": 32, b"mDCV": 24, b"cLLI": 8, b"pHYs": 9}
 """The chunks that say how to show the picture, and their sizes."""
 _LOST = {b"caBX": base.CREDENTIALS, b"gdAT": base.HDR}
@@ -48,12 +49,8 @@ class Png(Container):
                 with suppress(ValueError, IndexError, zlib.error):
                     self._read_note(kind, body)
         self._read_display()
-        kinds = [kind for kind, _ in self._chunks]
-        frames = kinds.count(b"fcTL") if b"acTL" in kinds else 0
-        self._has_poster = frames > 0 and kinds.index(b"IDAT") < kinds.index(b"fcTL")
-        self.sizes = [(width, height)] * max(1, frames + self._has_poster)
-        if frames:
-            self.plays = int.from_bytes(self._chunks[kinds.index(b"acTL")][1][4:8])
+        self._has_poster = False
+        self.sizes = [(width, height)] * self._read_animation()
         if self._bits > 8:
             self.carried.add(base.BIT_DEPTH)
 
@@ -74,6 +71,32 @@ class Png(Container):
             elif kind in _PICTURE:
                 raise ValueError(f"its {kind.decode()} chunk has a wrong checksum")
         self._note_video(position)
+
+    def _read_animation(self) -> int:
+        """The number of pictures. The specification makes a broken animation a still."""
+        kinds = [kind for kind, _ in self._chunks]
+        if b"IDAT" not in kinds:
+            raise ValueError("its data ends early")
+        if {*kinds} <= {*_STILL}:
+            return 1
+        controls = [body for kind, body in self._chunks if kind == b"acTL"]
+        order = [int.from_bytes(body[:4]) for kind, body in self._chunks if kind[:1] == b"f"]
+        frames = kinds.count(b"fcTL")
+        counted = frames and [body[:4] for body in controls] == [frames.to_bytes(4)]
+        if (
+            counted
+            and kinds.index(b"acTL") < kinds.index(b"IDAT")
+            and order == [*range(len(order))]
+        ):
+            self.plays = int.from_bytes(controls[0][4:8])
+            self._has_poster = kinds.index(b"IDAT") < kinds.index(b"fcTL")
+            return frames + self._has_poster
+        self._chunks = self._still()
+        self.lost.add("damaged frames")
+        return 1
+
+    def _still(self) -> list[Chunk]:
+        return [chunk for chunk in self._chunks if chunk[0] in _STILL]
 
     def _inflate(self, data: bytes) -> bytes:
         inflated = zlib.decompressobj().decompress(data, max(1, self._room))
@@ -136,12 +159,8 @@ class Png(Container):
             for frame in self._frames(image):
                 yield frame._replace(milliseconds=image.info.get("duration", 0))
         if len(self.sizes) == 1 or self._has_poster:
-            still = [
-                chunk for chunk in self._chunks if chunk[0][:1].isupper() or chunk[0] == b"tRNS"
-            ]
-            yield Picture(
-                full_depth(lambda: self._open(still)), self.labels, self.labels.orientation
-            )
+            stored = full_depth(lambda: self._open(self._still()))
+            yield Picture(stored, self.labels, self.labels.orientation)
 
     def _open(self, chunks: Iterable[Chunk]) -> PngImageFile:
         image = PngImageFile(BytesIO(_assemble(chunks)))

@@ -7,8 +7,9 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from scube.images import directories, profiles, xmp
 from scube.images.containers import base
-from scube.images.containers.base import Container, Picture, Pictures, Refused, full_depth
+from scube.images.containers.base import Container, Picture, Pictures, full_depth
 from scube.images.directories import BYTE, LONG, UNDEFINED, Directory, Entry
+from scube.images.formats import Refused
 from scube.images.labels import Labels
 from scube.images.metadata import Metadata
 
