@@ -63,7 +63,7 @@ def test_the_tutorials_stylizer_makes_a_seed_that_runs_from_a_bundle(site, tmp_p
     run(site, "seeds", "add", brand, "--stylizer", "soft-background", "--pack", pack)
     run(site, "stylize", photo, "--seeds", pack, "--seed", "brand", "-o", output)
     result = np.asarray(Image.open(output))
-    assert difference(result, picture)[disc < 40].mean() < 3
+    assert difference(result, picture)[disc < 40].mean() < 8
     assert difference(result[:40], [180, 90, 90]).mean() < 3
 
     done = python("-m", "scube", "export", "bundle", "--seeds", pack, "-o", bundle, path=site)

@@ -43,7 +43,7 @@ def test_a_bundle_holds_all_that_its_seeds_and_its_selector_need(tmp_path):
         kind: tmp_path / manifest[kind]["model"] for kind in ("fidelity", "selector", "saliency")
     }
     files["scorer"] = tmp_path / manifest["scorers"][0]["model"]
-    files["detector"] = tmp_path / manifest["detectors"][0]["model"]
+    scube.load_model(tmp_path / manifest["detectors"][0]["model"]).expect("detector")
     assert scube.Pipeline(seeds=[STARRY, "noir"], **files).identity == pipeline.identity
     known = scube.load_model(files["selector"]).metadata["fingerprints"]
     assert [each["column"] for each in manifest["seeds"]] == [
