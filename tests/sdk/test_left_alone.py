@@ -274,3 +274,28 @@ def test_credit_reaches_every_format_or_is_named(format):
 def test_a_very_long_caption_still_fits_a_jpeg():
     content = encoded(Image.new("RGB", (8, 8)), "PNG", exif=exif_of({270: "a" * 99_000}))
     assert opened(rewritten(content, "JPEG").content).getexif()[270].startswith("aaa")
+
+
+@pytest.mark.parametrize("format", ["HEIF", "AVIF"])
+def test_an_iso_gain_map_stays_with_its_picture(format):
+    def add(index):
+        main = index.items[index.primary]
+        size = [each for each in main.properties if each.kind == b"ispe"]
+        index.items[50] = replace(main, hidden=True)
+        index.items[51] = boxes.Item(b"tmap", bytes(5) + b"figures", properties=size)
+        index.references.append(boxes.Link(b"dimg", 51, [index.primary, 50]))
+        index.groups.append(boxes.Link(b"altr", 52, [51, index.primary]))
+
+    content = heif_with(add, format)
+    assert rewritten(content) == (content, ())
+    assert rewritten(content, "JPEG").dropped == ("HDR",)
+
+
+def test_an_avifs_crop_is_applied_and_kept():
+    def crop(index):
+        window = struct.pack(">8i", 32, 1, 20, 1, -16, 1, -14, 1)
+        index.items[index.primary].properties.append(boxes.Property(b"clap", window, True))
+
+    whole, content = encoded(PICTURE, "AVIF"), heif_with(crop, "AVIF")
+    assert np.array_equal(scube.read_pixels(content), scube.read_pixels(whole)[:20, :32])
+    assert_same_pictures(content, rewritten(content).content)
