@@ -15,9 +15,6 @@ RAW_SUFFIXES = frozenset({
     ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl",
     ".sr2", ".srf", ".srw", ".x3f",
 })  # fmt: skip
-VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm", ".wmv"}
-)
 
 WITH_ALPHA = frozenset({"PNG", "WEBP", "AVIF", "TIFF", "HEIF", "GIF"})
 WITH_ANIMATION = frozenset({"PNG", "WEBP", "AVIF", "GIF"})
