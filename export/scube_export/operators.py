@@ -18,7 +18,7 @@ def _lists(**values: list[int]) -> str:
 
 
 # Planes takes a uint8 picture to 1×3×H×W levels, and Picture takes them back.
-# Pixels rounds levels to uint8, and saturates.
+# Pixels rounds levels to uint8, and saturates. A mix of two pictures needs no saturating.
 _PIXELS = f"""
 Planes (picture) => (planes) {{
     {_lists(first=[0])}
@@ -36,6 +36,12 @@ Mix (start, end, share) => (mixed) {{
     change = Sub(end, start)
     step = Mul(change, share)
     mixed = Add(start, step)
+}}
+MixPixels (start, end, share) => (pixels) {{
+    {_numbers(half=0.5)}
+    mixed = scube.Mix(start, end, share)
+    raised = Add(mixed, half)
+    pixels = Cast<to=2>(raised)
 }}
 Pixels (levels) => (pixels) {{
     {_numbers(half=0.5, black=0, white=255)}
@@ -164,22 +170,6 @@ AsSize (value, tensor) => (size) {
 }
 """
 
-# Enlarges a `band` of rows, 1×C×b×w, to `shape`, which is R×W×C. `weights` is R×b.
-_SPREAD = f"""
-Spread (band, weights, shape) => (levels) {{
-    {_lists(second=[1], third=[2], any=[-1], by_column=[0, 0, -1])}
-    columns = Transpose<perm=[0,3,1,2]>(band)
-    lines = Reshape(columns, by_column)
-    width = Slice(shape, second, third)
-    wide = scube.ResizeRows(lines, width)
-    depth = Shape<start=1>(weights)
-    by_row = Concat<axis=0>(any, depth)
-    sideways = Reshape(wide, by_row)
-    flat = Gemm<transB=1>(weights, sideways)
-    levels = Reshape(flat, shape)
-}}
-"""
-
 # The working size for `lengths`, a picture's height and width; both are float[2]. A picture that is
 # close to that size keeps its own, so a proxy is never resized again.
 _WORKING_SIZE = f"""
@@ -255,6 +245,4 @@ Dot (a, b, c, d, e, f) => (sum) {{
 }}
 """
 
-OPERATORS = "".join(
-    [_PIXELS, _RESIZE_ROWS, _RESIZE, _AS_SIZE, _SPREAD, _WORKING_SIZE, _MOMENTS, _SOLVE]
-)
+OPERATORS = "".join([_PIXELS, _RESIZE_ROWS, _RESIZE, _AS_SIZE, _WORKING_SIZE, _MOMENTS, _SOLVE])

@@ -106,11 +106,12 @@ resize (float[h,w] values, float top, float count, float height, float width)
 
 BLEND = """
 blend (uint8[H,W,3] photo, uint8[H,W,3] styled, float strength) => (uint8[H,W,3] blended)
+<float zero = {0}, float one = {1}>
 {
     before = Cast<to=1>(photo)
     after = Cast<to=1>(styled)
-    result = scube.Mix(before, after, strength)
-    blended = scube.Pixels(result)
+    share = Clip(strength, zero, one)
+    blended = scube.MixPixels(before, after, share)
 }
 """
 
@@ -136,8 +137,7 @@ protect (uint8[H,W,3] photo, uint8[H,W,3] edited, uint8[H,W] mask) => (uint8[H,W
     levels = Cast<to=1>(mask)
     column = Unsqueeze(levels, last)
     kept = MatMul(column, unit)
-    result = scube.Mix(after, before, kept)
-    protected = scube.Pixels(result)
+    protected = scube.MixPixels(after, before, kept)
 }
 """
 
@@ -165,11 +165,13 @@ guide (uint8[h,w,3] photo, uint8[h,w,3] edited) => (float[2,3,h,w] coefficients)
 """
 
 # Only the coefficients' rows that the strip needs are widened. A matrix product then spreads them
-# over its rows, and interleaves the colours as it goes.
+# over its rows, and interleaves the colours as it goes. Rounding is folded into the offset.
 UPSCALE = """
 upscale (uint8[R,W,3] rows, float[2,3,h,w] coefficients, float top, float height)
     => (uint8[R,W,3] edited)
-<float zero = {0}, float one = {1}, int64[1] second = {1}>
+<float zero = {0}, float one = {1}, float white = {255}, float[2,1,1,1] rounding = {0, 0.5},
+ int64[1] second = {1}, int64[1] any = {-1}, int64[2] flat = {0, -1},
+ int64[3] by_column = {0, 0, -1}>
 {
     strip = Shape<end=1>(rows)
     count = scube.Number(strip)
@@ -195,15 +197,25 @@ upscale (uint8[R,W,3] rows, float[2,3,h,w] coefficients, float top, float height
 
     indices = Cast<to=7>(sources)
     band = Gather<axis=2>(coefficients, indices)
-    slope_band, offset_band = Split<num_outputs=2>(band)
-    shape = Shape(rows)
-    slope = scube.Spread(slope_band, weights, shape)
-    offset = scube.Spread(offset_band, weights, shape)
+    raised = Add(band, rounding)
+    columns = Transpose<perm=[0,3,1,2]>(raised)
+    lines = Reshape(columns, by_column)
+    width = Shape<start=1, end=2>(rows)
+    wide = scube.ResizeRows(lines, width)
+    depth = Shape(sources)
+    by_row = Concat<axis=0>(any, depth)
+    sideways = Reshape(wide, by_row)
+    slopes, offsets = Split<num_outputs=2>(sideways)
 
-    photo = Cast<to=1>(rows)
+    levels = Cast<to=1>(rows)
+    photo = Reshape(levels, flat)
+    slope = Gemm<transB=1>(weights, slopes)
     sloped = Mul(photo, slope)
-    result = Add(sloped, offset)
-    edited = scube.Pixels(result)
+    result = Gemm<transB=1>(weights, offsets, sloped)
+    limited = Clip(result, zero, white)
+    shape = Shape(rows)
+    picture = Reshape(limited, shape)
+    edited = Cast<to=2>(picture)
 }
 """
 

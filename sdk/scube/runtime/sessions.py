@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from scube.errors import DeviceError, InputError, ModelError, one_line
 from scube.runtime.cpus import usable_cpus
 from scube.runtime.devices import NOT_FOUND, active_runtime, onnxruntime, providers
-from scube.runtime.devices import Runtime as Runtime
 
 MODEL_FORMAT = 1
 METADATA_KEY = "scube"
