@@ -1,12 +1,16 @@
 """Resizing and compositing, by the same ONNX graphs that a bundle gives other hosts."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scube.interfaces import Pixels
+from scube.runtime.cpus import usable_cpus
+from scube.runtime.devices import active_runtime
 from scube.runtime.sessions import GRAPHS, OnnxModel, load_model
 
 WORKING_SIDE = 384
@@ -20,6 +24,7 @@ OWN_PROXY_AREA = 250_000
 _STRIP_PIXELS = 400_000
 _STRIP_ROWS = 96
 """A strip's weights grow with the square of its rows."""
+_MOST_WORKERS = 8
 
 
 def _graph(name: str) -> OnnxModel:
@@ -42,10 +47,20 @@ def strips(height: int, width: int) -> Iterator[slice]:
 
 
 def in_strips(pixels: Pixels, run: Callable[[slice], list[Pixels]]) -> Pixels:
-    """A picture of the same size, from the first output of `run` for each strip."""
-    result = np.empty(pixels.shape, np.uint8)
-    for strip in strips(*pixels.shape[:2]):
-        result[strip] = run(strip)[0]
+    """A picture of the same size, from the first output of `run` for each strip.
+
+    Each core takes whole strips. Sharing one would make them wait for each other at every operator.
+    """
+    result, runtime = np.empty(pixels.shape, np.uint8), active_runtime()
+    full_strips = pixels[..., 0].size // _STRIP_PIXELS
+    workers = min(runtime.threads or usable_cpus(), full_strips, _MOST_WORKERS)
+
+    def fill(strip: slice) -> None:
+        with replace(runtime, threads=1).active():
+            result[strip] = run(strip)[0]
+
+    with ThreadPoolExecutor(max(workers, 1)) as pool:
+        list((pool.map if workers > 1 else map)(fill, strips(*pixels.shape[:2])))
     return _read_only(result)
 
 
