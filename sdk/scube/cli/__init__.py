@@ -4,6 +4,7 @@ import os
 import sys
 
 import typer
+from PIL import Image
 
 from scube import __version__
 from scube.cli import catalogue, evaluation, models, photos, study
@@ -46,6 +47,8 @@ def _options(
 
 def main() -> None:
     tolerate_any_code_page()
+    # The command owns its process, and scube checks a picture's size by its own, higher limit.
+    Image.MAX_IMAGE_PIXELS = None
     try:
         app(prog_name="scube")
     except (ScubeError, OSError) as error:
