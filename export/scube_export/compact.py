@@ -26,8 +26,8 @@ def compact_model(
     """`wrapper` turns `images` into the network's inputs. Kernels under `smallest` stay floats."""
     # PyTorch gets the int8 weights too, so that the check compares like with like.
     for weight in network.eval().parameters():
-        if weight.ndim == 4 and weight.numel() >= smallest:
-            step = weight.abs().amax((1, 2, 3), keepdim=True) / 127 + 1e-12
+        if weight.ndim > 1 and weight.numel() >= smallest:
+            step = weight.abs().amax(tuple(range(1, weight.ndim)), keepdim=True) / 127 + 1e-12
             weight.copy_((weight / step).round() * step)
 
     images = np.stack([sample_picture(300, 420, number) for number in range(2)])

@@ -24,6 +24,7 @@ def trunk() -> scube.OnnxScorer:
 @scube.hookimpl
 def register_scorers(register: Register) -> None:
     register("memorability", trunk)
+    register("siglip", _lazy("siglip", "SiglipScorer"))
     register("shvf", _lazy("attention.shvf", "ShvfScorer", "attention"))
 
 

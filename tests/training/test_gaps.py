@@ -1,16 +1,13 @@
-import shutil
 from contextlib import suppress
 
 import numpy as np
 import pytest
-from helpers import Brightness, black, grey, invert, records, script, simple_pipeline, white
+from helpers import black, grey, invert, simple_pipeline, white
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 import scube
-from scube_training.fit.selector import fit_selector
-from scube_training.metrics import spearman
 from scube_training.selector.gaps import fill_gaps
 from scube_training.selector.table import GapTable
 from scube_training.selector.variety import handicaps
@@ -68,52 +65,15 @@ def test_a_damaged_table_reads_or_raises_our_error(table, page, offset, junk):
         assert GapTable(damaged).read().gains.ndim == 2
 
 
-def test_a_fitted_selector_learns_which_seed_suits_which_photo(tmp_path, rated):
-    class MidGrey:
-        def score(self, images):
-            return [1 - abs(score - 0.3) for score in Brightness().score(images)]
+def test_a_table_notices_that_a_scorer_with_no_identity_has_changed(tmp_path, rated):
+    class Level:
+        def __init__(self, level):
+            self.score = lambda images: [level] * len(images)
 
-    settings = {
-        "scorer": MidGrey(),
-        "seeds": [
-            scube.Seed.from_function(f, n) for f, n in ((lambda i: i + 8, "up"), (black, "down"))
-        ],
-    }
-    photos = sorted(rated.glob("*.png"))
-    fit_selector(
-        simple_pipeline(**settings), photos, tmp_path / "s.onnx", tmp_path / "t.gaps", omega=1
-    )
-    fitted = simple_pipeline(**settings, selector=tmp_path / "s.onnx")
-    assert fitted.selector_applies
-    assert [fitted.rank(rated / name)[0].seed for name in ("0.png", "79.png")] == ["up", "down"]
+    def fill(level, count):
+        pipeline = scube.Pipeline(scorer=Level(level), seeds="vivid")
+        return fill_gaps(tmp_path / "t.gaps", pipeline, sorted(rated.glob("*.png"))[:count])
 
-
-def test_ratings_become_a_standalone_scorer_without_torch(tmp_path, rated, cli):
-    shutil.copytree(rated, folder := tmp_path / "mine")
-    lines = (folder / "scores.csv").read_text().splitlines()
-    (folder / "scores.csv").write_text("\n".join(lines[::2]))
-    script(
-        """
-        import sys
-        class NoTorch:
-            def find_spec(self, name, *_):
-                assert name != "torch"
-        sys.meta_path.insert(0, NoTorch())
-        from scube.cli import app
-        for command in [
-            "fit scorer mine -o mine.onnx",
-            "fit selector mine --limit 6 --scorer mine.onnx --seeds vivid,noir -o s.onnx",
-            "export bundle --scorer mine.onnx --selector s.onnx --seeds vivid,noir -o bundle",
-        ]:
-            app(command.split(), standalone_mode=False)
-    """,
-        cwd=tmp_path,
-    )
-    unseen = [line.split(",") for line in lines[1::2]]
-    printed = records(
-        cli("score", *(rated / name for name, _ in unseen), "--scorer", "mine.onnx", "--json")
-    )
-    assert (
-        spearman([each["score"] for each in printed], np.array([float(s) for _, s in unseen])) > 0.9
-    )
-    assert "trunk" not in scube.load_model(tmp_path / "s.onnx").metadata
+    assert (fill(0.3, 1), fill(0.3, 2)) == (1, 1)
+    with pytest.raises(scube.InputError, match="another version of the scorer"):
+        fill(0.4, 3)

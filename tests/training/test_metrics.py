@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-import torch
 
 from scube_training import metrics
 from scube_training.fit.svr import intersection_kernel
-from scube_training.selector.network import masked_loss
 
 GAPS = np.array([[0.1, -0.2], [0.3, 0.1]])
 PREDICTED = np.array([[0.2, 0.1], [0.1, 0.3]])
@@ -19,14 +17,6 @@ def test_s_cubes_equations():
         5,
         0,
     ]
-
-
-def test_masked_entries_send_no_gradient():
-    predicted = torch.tensor([[1.0, 2.0], [3.0, 4.0]], requires_grad=True)
-    loss = masked_loss(predicted, torch.tensor([[0.0, torch.nan], [torch.nan, 1.0]]))
-    loss.backward()
-    assert loss.item() == (1 + 9) / 2
-    assert predicted.grad.tolist() == [[1, 0], [0, 3]]
 
 
 def test_rank_measures():

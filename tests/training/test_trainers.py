@@ -10,10 +10,7 @@ from PIL import Image
 
 import scube
 from scube.testing import check_saliency_model, check_scorer, sample_picture
-from scube_training.datasets import read_rated
-from scube_training.metrics import spearman
 from scube_training.runs import Schedule, load_checkpoint, train
-from scube_training.scorer.teacher import Teacher
 from scube_training.stylizer.refine import refine_seed
 from scube_training.stylizer.trainer import StylizerSettings
 
@@ -49,83 +46,6 @@ def test_training_stops_early_and_keeps_the_best(tmp_path):
     assert load_checkpoint(tmp_path, "line")["metric"] == 0.5
 
 
-def test_the_teacher_learns_a_function_and_each_games_offset():
-    features = np.random.default_rng(0).normal(size=(400, 3)).astype(np.float32)
-    truth, sets = 0.5 + 0.1 * np.tanh(features[:, 0]), np.arange(400) % 2
-    teacher = Teacher([features], truth + 0.1 * sets, sets)
-    assert spearman(teacher([features]), truth) > 0.97
-    assert teacher.left_one_out == pytest.approx(truth + 0.1 * sets, abs=0.05)
-
-
-def test_scorer(cli, rated):
-    cli("train", "scorer", rated, *TINY, "--size", 48, "--steps", 4, "-o", "run")
-    cli("export", "scorer", "run", "-o", "scorer.onnx", "--margin", "0=0", "--margin", "1=0.1")
-    scorer = scube.OnnxScorer("scorer.onnx")
-    check_scorer(scorer)
-    assert scorer.margin(0.5) == pytest.approx(0.05)
-    assert scorer.model.metadata["format"] == 1
-    assert scorer.model.metadata["provenance"]["sets"] == {
-        rated.name: len(read_rated(rated).only("train").paths)
-    }
-
-
-def test_a_scorer_goes_on_from_an_earlier_run(cli, rated, tmp_path):
-    options = [rated, *TINY, "--size", 48, "--steps", 2]
-    cli("train", "scorer", *options, "-o", "first")
-    still = ["--learning-rate", 0, "--random-seed", 1]
-    cli("train", "scorer", *options, *still, "--start", "first", "-o", "second")
-    first, second = (load_checkpoint(tmp_path / run, "scorer") for run in ("first", "second"))
-    backbone = [name for name in first["weights"] if "backbone" in name]
-    assert backbone
-    assert all(torch.equal(first["weights"][name], second["weights"][name]) for name in backbone)
-    with pytest.raises(scube.InputError, match="needs --backbone test_efficientnet"):
-        cli("train", "scorer", rated, "--start", "first", "-o", "third")
-
-
-def test_distilled_scorer_with_its_fidelity_head_then_tuning_a_seed(cli, rated, monkeypatch):
-    def thumbnails(*_, **__):
-        return lambda pictures, total: np.float32(
-            [np.asarray(Image.fromarray(p).resize((2, 2))).ravel() for p in pictures]
-        )
-
-    monkeypatch.setattr("scube_training.scorer.lessons.FrozenFeatures", thumbnails)
-    cli(
-        "train",
-        "scorer",
-        rated,
-        *TINY,
-        "--size",
-        48,
-        "--steps",
-        2,
-        "--teacher",
-        "t",
-        "--crops",
-        5,
-        "--stylized",
-        6,
-        "-o",
-        "run",
-    )
-    cli("export", "scorer", "run", "-o", "scorer.onnx", "--fidelity", "fidelity.onnx")
-    model = scube.OnnxFidelity("fidelity.onnx", scube.OnnxScorer("scorer.onnx"))
-    assert model.fidelity(sample_picture(9, 9), [sample_picture(9, 9)]) == pytest.approx(
-        [1], abs=1e-4
-    )
-
-    scube.add_seed("pack", EXAMPLE, name="kept")
-    scube.add_seed("pack", EXAMPLE, name="tuned", tags=["ours"])
-    options = ["--scorer-run", "run", "--photos", rated, "--steps", 2]
-    cli("train", "seeds", "pack", "tuned", *options, "-o", "copy")
-    with pytest.raises(scube.InputError, match="'vivid' can't be trained"):
-        cli("train", "seeds", "pack", "vivid", *options, "-o", "other")
-    before, after = (scube.load_pack(name) for name in ("pack", "copy"))
-    assert after[0].fingerprint == before[0].fingerprint
-    assert after[1].tags == ("ours", "copy")
-    (changed,) = np.nonzero(after[1].array("style") != before[1].array("style"))
-    assert set() < set(changed) <= set(range(36, 84))
-
-
 def test_stylizer(cli, rated, tmp_path):
     (tmp_path / "paintings").mkdir()
     for name, colour in [("red", (1, 0.2, 0.2)), ("blue", (0.2, 0.2, 1))]:
@@ -152,15 +72,6 @@ def test_refining_a_seed_changes_only_its_style(tmp_path, rated, pipeline):
     assert (
         0 < difference(*(pipeline.stylize(EXAMPLE, seed) for seed in (before, after))).mean() < 25
     )
-
-
-def test_selector(cli, rated):
-    cli("train", "gaps", rated, "--seeds", "vivid,noir", "--omega", 0.7, "-o", "t.gaps")
-    cli("train", "selector", "t.gaps", "--steps", 20, "-o", "run")
-    cli("export", "selector", "run", "-o", "selector.onnx")
-    pipeline = scube.Pipeline(selector="selector.onnx")
-    assert pipeline.selector_applies
-    assert set(pipeline.selector.predict(sample_picture(9, 9), pipeline.seeds)) == {"vivid", "noir"}
 
 
 def test_saliency(cli, rated, tmp_path):

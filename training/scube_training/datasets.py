@@ -1,7 +1,7 @@
 """Photos and human scores, in the layouts that they are distributed in."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scube import InputError
 from scube.errors import missing_file
 from scube.images.folders import find_images
-from scube_training.splits import Split, split_of
+from scube_training.splits import SPLITS, Split, photo_groups, split_of
 from scube_training.tables import Row, read_table, read_text
 
 _FILE_HEADINGS = ("file", "filename", "file_name", "image", "image_file", "path", "photo")
@@ -31,6 +31,17 @@ class RatedSet:
     def only(self, *splits: Split) -> "RatedSet":
         return self.take([index for index, split in enumerate(self.splits) if split in splits])
 
+    def distinct(self) -> "RatedSet":
+        """One row for each photo, with the mean score of its copies. It reads every picture."""
+        return self.merged(photo_groups(self.paths))
+
+    def merged(self, groups: NDArray[np.int_]) -> "RatedSet":
+        """One row for each group, which is held out if any of its rows is."""
+        last_word = sorted(range(len(groups)), key=lambda row: SPLITS.index(self.splits[row]))
+        rows = sorted({groups[row]: row for row in last_word}.values())
+        means = np.bincount(groups, self.scores)[groups] / np.bincount(groups)[groups]
+        return replace(self.take(rows), scores=means[rows].astype(np.float32))
+
     def take(self, indices: Iterable[int]) -> "RatedSet":
         rows = list(indices)
         return RatedSet(
@@ -39,6 +50,13 @@ class RatedSet:
             self.scores[rows],
             [self.splits[row] for row in rows],
         )
+
+
+def pooled(sets: Sequence[RatedSet]) -> tuple[list[Path], NDArray[np.float32], NDArray[np.int_]]:
+    """All the sets' pictures, their scores, and the index of each one's set."""
+    paths = [path for each in sets for path in each.paths]
+    membership = np.repeat(np.arange(len(sets)), [len(each.paths) for each in sets])
+    return paths, np.concatenate([each.scores for each in sets]), membership
 
 
 def find_photos(folders: Iterable[Path], *splits: Split) -> list[Path]:
@@ -52,7 +70,10 @@ def find_photos(folders: Iterable[Path], *splits: Split) -> list[Path]:
 
 
 def read_rated(source: Path) -> RatedSet:
-    """LaMem's folder, MemCat's, a CSV of file and score, or a folder that holds such a CSV."""
+    """LaMem's folder, MemCat's, a CSV of file and score, or a folder that holds such a CSV.
+
+    A file with several rows, as from several raters, gets their mean.
+    """
     if not source.exists():
         raise missing_file(source)
     folder = source if source.is_dir() else source.parent
@@ -105,7 +126,8 @@ def _rated(folder: Path, rows: list[Row], splits: list[Split] | None = None) -> 
         scores = (scores - scores.min()) / np.ptp(scores)
     paths = _locate(folder, rows)
     splits = splits or [split_of(path) for path in paths]
-    return RatedSet(folder.resolve().name, paths, scores.astype(np.float32), splits)
+    rated = RatedSet(folder.resolve().name, paths, scores.astype(np.float32), splits)
+    return rated.merged(np.unique([str(path.resolve()) for path in paths], return_inverse=True)[1])
 
 
 def _locate(folder: Path, rows: list[Row]) -> list[Path]:

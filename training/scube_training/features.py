@@ -1,9 +1,9 @@
-"""Pooled features of frozen pretrained networks, cached on disk by picture content."""
+"""Features of frozen pretrained networks, cached on disk by picture content."""
 
 import hashlib
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,13 @@ from torch import Tensor
 
 from scube.files import atomic_write
 from scube.progress import progress
-from scube_training.backbones import Normalise, create_backbone
+from scube_training.backbones import (
+    Normalise,
+    create_backbone,
+    describe,
+    fold_batch_norm,
+    summarise_tokens,
+)
 from scube_training.runs import batched
 
 DEFAULT_SIZE = 224
@@ -49,23 +55,33 @@ class FrozenFeatures:
     ) -> None:
         self.name, _, size = backbone.partition("@")
         self.size = int(size or DEFAULT_SIZE)
-        self.device, self.pretrained, self.bfloat16 = device, pretrained, bfloat16
+        self.device, self.pretrained = device, pretrained
+        self.precision = torch.bfloat16 if bfloat16 else torch.float32
         variant = " untrained" * (not pretrained) + " bfloat16" * bfloat16
-        self._folder = cache / re.sub(r"\W", "_", f"{self.name}@{self.size}{variant}")
+        self._folder = cache / re.sub(r"\W", "_", f"{self.name}@{self.size}{variant} layers")
         self._folder.mkdir(parents=True, exist_ok=True)
         self._known: dict[str, NDArray[np.float16]] = {}
+        self._widths: list[int] = []
         for path in self._folder.glob("*.npz"):
             with np.load(path) as shard:
                 self._known.update(zip(shard["keys"], shard["features"], strict=True))
+                self._widths = shard["widths"].tolist()
 
     def __call__(self, pictures: Iterable[NDArray[np.uint8]], total: int) -> NDArray[np.float32]:
-        """One row for each picture. An interrupted call loses at most one shard of work."""
+        """The network's pooled output, with one row for each picture."""
+        return self.layers(pictures, total)[0]
+
+    def layers(
+        self, pictures: Iterable[NDArray[np.uint8]], total: int
+    ) -> list[NDArray[np.float32]]:
+        """The pooled output, then earlier layers. An interruption loses one shard of work."""
         keys = []
         for shard in batched(progress(pictures, self.name, total), _PICTURES_PER_SHARD):
             named = [(hashlib.sha1(picture.tobytes()).hexdigest(), picture) for picture in shard]
             keys += [key for key, _ in named]
             self._compute({key: picture for key, picture in named if key not in self._known})
-        return np.array([self._known[key] for key in keys], np.float32)
+        features = np.array([self._known[key] for key in keys], np.float32)
+        return np.split(features, np.cumsum(self._widths[:-1], dtype=int), 1)
 
     @torch.inference_mode()
     def _compute(self, pictures: dict[str, NDArray[np.uint8]]) -> None:
@@ -74,25 +90,37 @@ class FrozenFeatures:
         rows = []
         for batch in batched(pictures.values(), _BATCH):
             pixels = torch.stack([self._prepare(picture) for picture in batch])
-            with torch.autocast(self.device, torch.bfloat16, self.bfloat16):
-                rows.append(self._network(pixels.to(self.device)).float().cpu())
+            output = self._network(pixels.to(self.device, self.precision))
+            layers = output if isinstance(output, list) else [output]
+            self._widths = [layer.shape[1] for layer in layers]
+            rows.append(torch.cat(layers, 1).float().cpu())
         features = torch.cat(rows).numpy().astype(np.float16)
         with atomic_write(self._folder / f"{next(iter(pictures))}.npz", overwrite=True) as file:
-            np.savez(file, keys=list(pictures), features=features)
+            np.savez(file, keys=list(pictures), features=features, widths=self._widths)
         self._known.update(zip(pictures, features, strict=True))
 
     def _prepare(self, picture: NDArray[np.uint8]) -> Tensor:
         return torch.from_numpy(squash(picture, self.size)).permute(2, 0, 1) / 255
 
     @cached_property
-    def _network(self) -> Callable[[Tensor], Tensor]:
+    def _network(self) -> Callable[[Tensor], Tensor | list[Tensor]]:
         if "/" not in self.name.removeprefix("timm/"):
             network = create_backbone(self.name, self.pretrained, num_classes=0).eval()
-            return network.to(self.device).to(memory_format=torch.channels_last)
+            fold_batch_norm(network[1])
+            network.to(self.device, self.precision).to(memory_format=torch.channels_last)
+            return partial(describe, network)
         from transformers import AutoImageProcessor, AutoModel
 
         model = AutoModel.from_pretrained(self.name)
-        vision = getattr(model, "vision_model", model).eval().to(self.device)
+        vision = getattr(model, "vision_model", model).eval().to(self.device, self.precision)
         processor = AutoImageProcessor.from_pretrained(self.name)
-        normalise = Normalise(processor.image_mean, processor.image_std).to(self.device)
-        return lambda pixels: vision(normalise(pixels), interpolate_pos_encoding=True).pooler_output
+        normalise = Normalise(processor.image_mean, processor.image_std)
+        normalise.to(self.device, self.precision)
+
+        def run(pixels: Tensor) -> list[Tensor]:
+            output = vision(
+                normalise(pixels), interpolate_pos_encoding=True, output_hidden_states=True
+            )
+            return [output.pooler_output, *summarise_tokens(output.hidden_states[1:])]
+
+        return run

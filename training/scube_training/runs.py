@@ -50,10 +50,15 @@ def load_checkpoint(run: Path, kind: str) -> dict[str, Any]:
     """A run's `weights` (the best so far), its `settings` and its validation `metric`."""
     if not (run / CHECKPOINT).is_file():
         raise InputError(f"{run}: no {CHECKPOINT} here; give the folder that `scube train` wrote")
-    checkpoint = torch.load(run / CHECKPOINT, map_location="cpu", weights_only=True)
+    checkpoint = _load(run)
     if checkpoint["settings"]["kind"] != kind:
         raise ModelError(f"{run} holds a {checkpoint['settings']['kind']}, not a {kind}")
-    return checkpoint
+    return checkpoint | checkpoint.get("finished", {})
+
+
+def finish(run: Path, **results: Any) -> None:
+    """Store what a trainer made after `train`. It overrides the checkpoint's entries on loading."""
+    _save(run, _load(run) | {"finished": results})
 
 
 def train(
@@ -74,7 +79,7 @@ def train(
     state: dict[str, Any] = {"settings": settings, "step": 0, "best": -math.inf, "stale": 0}
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     if (run / CHECKPOINT).exists():
-        state = load_checkpoint(run, settings["kind"])
+        state = _load(run)
         if changed := [key for key in settings if state["settings"].get(key) != settings[key]]:
             raise InputError(f"{run} was started with other {', '.join(changed)}; use a new folder")
         network.load_state_dict(state["latest"])
@@ -104,12 +109,20 @@ def train(
         else:
             state["stale"] += 1
         state.update(step=step + 1, latest=latest, optimizer=optimizer.state_dict())
-        with atomic_write(run / CHECKPOINT, overwrite=True) as file:
-            torch.save(state, file)
+        _save(run, state)
 
     network.load_state_dict(state["weights"])
     network.eval()
     return state["metric"]
+
+
+def _load(run: Path) -> dict[str, Any]:
+    return torch.load(run / CHECKPOINT, map_location="cpu", weights_only=True)
+
+
+def _save(run: Path, state: Mapping[str, Any]) -> None:
+    with atomic_write(run / CHECKPOINT, overwrite=True) as file:
+        torch.save(state, file)
 
 
 def _warm_cosine(done: float) -> float:

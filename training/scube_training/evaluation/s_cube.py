@@ -1,12 +1,10 @@
 """S-cube's experiments (its section 4.2): tables 1 to 3, and figures 4 and 5."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -20,16 +18,14 @@ from scube_training.evaluation import s_cube_data
 from scube_training.evaluation.reporting import plot_curves, table
 from scube_training.evaluation.s_cube_data import STRENGTHS, GapMatrices, Judges, picture
 from scube_training.features import FrozenFeatures
+from scube_training.fit.kernel_head import KernelHead
 from scube_training.paintings import read_paintings
-from scube_training.runs import Schedule
-from scube_training.selector.trainer import learn_gaps
 from scube_training.splits import sample
 
 OMEGAS = (0.01, 0.1, 0.5, 1.0)
 SEED_COUNTS = (20, 50, 100)
 
 _SAMPLES = 6
-_SELECTOR_STEPS = 600
 
 Matrix = NDArray[np.floating]
 
@@ -67,14 +63,8 @@ class _Experiment:
         gaps, features = self.gaps["M", strength][: -self.tenth], self.features[backbone]
         draws = np.random.default_rng(self.random_seed).random(gaps.shape)
         seen = np.where(draws < omega, gaps, np.float32("nan"))[:, seeds]
-        validation = np.arange(len(seen)) >= len(seen) - self.tenth
-        key = hashlib.sha256(seen.tobytes() + features.tobytes()).hexdigest()[:16]
-        schedule = Schedule(steps=_SELECTOR_STEPS, check_every=25, random_seed=self.random_seed)
-        run = self.work / "selectors" / key
-        network, _ = learn_gaps(features[: len(seen)], seen, validation, run, schedule, {})
-        with torch.no_grad():
-            selector = network(torch.from_numpy(features[-self.tenth :])).numpy()
-        return np.broadcast_to(metrics.average_gaps(seen[~validation]), selector.shape), selector
+        selector = KernelHead.fit(features[: len(seen)], seen)(features[-self.tenth :])
+        return np.broadcast_to(metrics.average_gaps(seen), selector.shape), selector
 
 
 def evaluate(

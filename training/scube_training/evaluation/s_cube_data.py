@@ -17,7 +17,7 @@ from scube.images.read import ImageSource
 from scube.progress import progress
 from scube.render import compositing
 from scube.seeds.seed import file_digest
-from scube_export.checkpoints import scorer_model
+from scube_export.scorer import scorer_model
 from scube_plugins.stylizers.painter import PainterStylizer
 from scube_training.datasets import RatedSet
 from scube_training.fit.kernel_head import KernelHead

@@ -1,42 +1,47 @@
-"""A selector for any scorer and any seeds."""
+"""The Selector (S-cube, section 3.5), for any scorer and any seeds."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 import scube
 import scube_plugins
-from scube_export.heads import write_head
-from scube_training.fit.kernel_head import KernelHead
-from scube_training.selector.gaps import fill_gaps
+from scube_training.fit.kernel_head import Fitted
+from scube_training.metrics import average_gaps
 from scube_training.selector.table import GapTable
-from scube_training.trunk import trunk_features
+from scube_training.selector.variety import handicaps
+from scube_training.trunk import fit_on_trunk, trunk_features
 
 _FEWEST_PHOTOS = 3
-_ENTRIES_PER_SEED = 12
+_WEIGHTS = (4, 1, 1)
+"""Of gains, strengths and passes, in the factors that they share."""
 
 
-def fit_selector(
-    pipeline: scube.Pipeline,
-    photos: Sequence[Path],
-    output: Path,
-    table: Path,
-    *,
-    omega: float = 0.5,
-    scheduler: str | None = None,
-) -> None:
-    """Measure the pipeline's gaps into `table`, and write a standalone ONNX selector.
+def fit_selector(table: Path, max_share: float = 1) -> Fitted:
+    """A head that gives each seed's gain and strength if it passes the floors, and that chance.
 
-    With few photos, ω is raised so that every seed gets measured.
+    No seed should win more than `max_share` of the table's photos. The provenance holds equation 6
+    on photos left out one at a time, for the head and for the average baseline.
     """
-    omega = max(omega, _ENTRIES_PER_SEED / len(photos))
-    fill_gaps(table, pipeline, photos, omega=omega, scheduler=scheduler)
     gaps = GapTable(table).read()
     if len(gaps.paths) < _FEWEST_PHOTOS:
         raise scube.InputError(f"a selector needs {_FEWEST_PHOTOS} different photos or more")
+    passes = np.where(np.isfinite(gaps.gains), gaps.strengths > 0, np.nan)
+    parts = [*np.where(passes == 1, [gaps.gains, gaps.strengths], np.nan), passes]
+    spreads = [np.std(np.append(each[np.isfinite(each)], 0)) + 1e-6 for each in parts]
+    units = np.repeat(np.divide(spreads, _WEIGHTS), len(gaps.names))
     trunk = scube_plugins.trunk()
-    features = trunk_features(trunk, gaps.paths)
-    head = KernelHead.fit(features, gaps.gains, trunk.model.metadata["colour_features"])
-    metadata = {"kind": "selector", "provenance": {"photos": len(features)}}
-    write_head(
-        head.to_onnx(as_scores=False), head, trunk, output, metadata | gaps.selector_metadata
-    )
+    head = fit_on_trunk(trunk, trunk_features(trunk, gaps.paths), np.hstack(parts) / units)
+
+    gains, _, chances = np.split(head.left_one_out * units, 3, 1)
+    expected, bias = gains * chances.clip(0, 1), head.bias * units
+    bias[: len(gaps.names)] -= handicaps(expected, gaps.gains, max_share)
+    errors = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
+    provenance = {
+        "photos": len(gaps.paths),
+        "entries": int(np.isfinite(gaps.gains).sum()),
+        **{name: round(float(np.nanmean(each**2)), 7) for name, each in errors.items()},
+    }
+    metadata = {"kind": "selector", "provenance": provenance, **gaps.selector_metadata}
+    return Fitted(replace(head, mixing=head.mixing * units, bias=bias), trunk, metadata)

@@ -1,33 +1,47 @@
-"""Trains the scorer on human scores, and optionally distils a teacher into it."""
+"""Trains the scorer on human scores, and optionally distils teachers into it.
 
+The heads are fitted on frozen features, then everything is trained together. Last, the backbone
+is averaged with its pretrained weights, which undoes some overfitting, and the heads are refitted.
+"""
+
+import copy
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
 import scube
+from scube.progress import progress
 from scube_training.backbones import freeze_start
-from scube_training.datasets import RatedSet
+from scube_training.calibration import calibrate
+from scube_training.datasets import RatedSet, pooled
 from scube_training.metrics import spearman
-from scube_training.runs import Schedule, batched, load_checkpoint, torch_device, train
-from scube_training.scorer.fidelity import FidelityHead
-from scube_training.scorer.lessons import Distillation, Lessons, distilled_lessons, human_lessons
+from scube_training.runs import CHECKPOINT, Schedule, finish, torch_device, train
+from scube_training.scorer.examples import (
+    Distillation,
+    Examples,
+    distilled_examples,
+    rated_examples,
+    read_pictures,
+)
+from scube_training.scorer.familiarity import fit_familiarity
 from scube_training.scorer.network import ScorerNetwork
-from scube_training.splits import balanced_odds
+from scube_training.scorer.student import Batch, Student
+from scube_training.scorer.trained import backbone_weights
+from scube_training.scorer.views import plain_features, random_views, view_features
+from scube_training.splits import photo_groups, split_of
 
-_RATED_PER_STEP = 8
-_OTHERS_PER_STEP = 12
-_FAMILIES_PER_STEP = 4
-_GAP_WEIGHT = 10
-_SCORE_SPREAD = 0.1
+_BATCH = Batch(rated=6, photos=8, families=4)
+_HEAD_BATCH = Batch(rated=32, photos=32, families=16)
+_HEAD_RATE = 1e-3
+_HEAD_DECAY = 0.3
+_HEAD_EPOCHS = 10
+_FEWEST_HEAD_STEPS = 60
 _CORRELATION_NOISE = 0.03
-_FILTERS = (Image.Resampling.BILINEAR, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,21 +50,10 @@ class ScorerSettings(Distillation):
     size: int = 192
     pretrained: bool = True
     frozen_share: float = 0.33
-    learning_rate: float = 3e-4
-
-
-class Student(nn.Module):
-    """The scorer with the parts that only training needs."""
-
-    def __init__(self, settings: ScorerSettings, lessons: Lessons) -> None:
-        super().__init__()
-        embedding_width, token_width = (
-            1 if each is None else each.shape[-1] for each in (lessons.embeddings, lessons.tokens)
-        )
-        self.scorer = ScorerNetwork(settings.backbone, settings.size, settings.pretrained)
-        self.fidelity = FidelityHead(self.scorer.width, token_width)
-        self.embed = nn.Linear(self.scorer.width, embedding_width)
-        self.offsets = nn.Parameter(torch.zeros(len(lessons.sets.unique())))
+    learning_rate: float = 2e-3
+    """The backbone's peak rate, as a share of each layer's typical weight."""
+    pretrained_share: float = 0.3
+    """Of the finished backbone's weights."""
 
 
 def train_scorer(
@@ -60,134 +63,129 @@ def train_scorer(
     settings: ScorerSettings,
     *,
     photos: Sequence[Path] = (),
+    appeal: Path | None = None,
     start: Path | None = None,
     cache: Path | None = None,
     device: str = "auto",
-) -> float | None:
-    """Returns the best validation ρ, averaged over the sets. Test pictures are never read.
+) -> float:
+    """Returns the validation ρ, averaged over the sets. It never learns from a test picture.
 
-    `start` is an earlier run, whose weights this one goes on from.
+    `appeal` holds LAION's weights. `start` is a run or an ONNX scorer, whose backbone is taken.
     """
     device = torch_device(device)
-    earlier = start and load_checkpoint(start, "scorer")
-    if earlier and earlier["settings"]["backbone"] != settings.backbone:
-        raise scube.InputError(f"{start} needs --backbone {earlier['settings']['backbone']}")
-    training = [each.only("train") for each in sets]
-    validation = [each.only("validation") for each in sets]
+    earlier = backbone_weights(start, settings.backbone) if start else {}
+    if not settings.teachers and (photos or appeal or settings.stylized):
+        raise scube.InputError("--photos, --appeal and --stylized need a --teacher")
+    sets = [each.distinct() for each in sets]
+    training, validation = ([each.only(s) for each in sets] for s in ("train", "validation"))
     for each, held in zip(training, validation, strict=True):
         if len(held.paths) < 2 or not each.paths:
-            raise scube.InputError(f"{each.name}: too few pictures to validate on; rate 60 or more")
+            raise scube.InputError(f"{each.name}: too few photos to validate on; rate 60 or more")
+    photos = _unrated(photos, sets)
+    learned, unseen = ([p for p in photos if split_of(p) == s] for s in ("train", "validation"))
+    examples = rated_examples(training)
     if settings.teachers:
-        lessons = distilled_lessons(training, photos, settings, cache or run / "features", device)
-    elif photos or settings.crops or settings.stylized:
-        raise scube.InputError("--photos, --crops and --stylized need a --teacher to label them")
-    else:
-        lessons = human_lessons(training)
-    held_out = [human_lessons([each]) for each in validation]
+        cache = cache or run / "features"
+        examples = distilled_examples(
+            examples, read_pictures(learned), settings, appeal, cache, device
+        )
+    held_out = rated_examples(validation)
+    held_out = replace(held_out, pictures=held_out.pictures + read_pictures(unseen))
+    record = {
+        "sets": {each.name: len(each.paths) for each in training},
+        "photos": len(learned),
+        "start": start and start.name,
+    }
+    return learn(examples, held_out, run, schedule, settings, record, earlier, device)
 
+
+def learn(
+    examples: Examples,
+    held_out: Examples,
+    run: Path,
+    schedule: Schedule,
+    settings: ScorerSettings,
+    record: dict[str, Any],
+    earlier: dict[str, Tensor],
+    device: str,
+) -> float:
     torch.manual_seed(schedule.random_seed)
-    student = Student(settings, lessons)
-    if earlier:
-        # Other teachers or rated sets give the training-only parts other sizes.
-        shapes = {name: each.shape for name, each in student.state_dict().items()}
-        weights = earlier["weights"]
-        fitting = {name: each for name, each in weights.items() if each.shape == shapes[name]}
-        student.load_state_dict(fitting, strict=False)
-    student.to(device).to(memory_format=torch.channels_last)
-    freeze_start(student.scorer.backbone, settings.frozen_share)
-    heads = [p for name, p in student.named_parameters() if "scorer.backbone." not in name]
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": student.scorer.backbone.parameters(), "lr": settings.learning_rate},
-            {"params": heads, "lr": 1e-3},
-        ],
-        weight_decay=0.02,
-        fused=True,
-    )
+    scorer = ScorerNetwork(settings.backbone, settings.size, settings.pretrained)
+    student = Student(scorer, examples).to(device).to(memory_format=torch.channels_last)
+    pretrained = copy.deepcopy(scorer.backbone.state_dict())
+    scorer.backbone.load_state_dict(earlier, strict=False)
+    freeze_start(scorer.backbone, settings.frozen_share)
+    # With batch norm folded in, layers' weights differ a hundredfold in size.
+    groups = [
+        {"params": [each], "lr": settings.learning_rate * _typical(each)}
+        for each in scorer.backbone.parameters()
+    ]
+    groups.append({"params": student.head_parameters(), "lr": _HEAD_RATE / 3})
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+
+    def describe(groups: list[Tensor]) -> Tensor:
+        pictures = [[examples.pictures[index] for index in group] for group in groups]
+        views = [view for group in pictures for view in random_views(group, settings.size)]
+        with torch.autocast(device, torch.bfloat16, settings.bfloat16):
+            return view_features(scorer, views)
+
+    @torch.no_grad()
+    def held_out_scores() -> np.ndarray:
+        points = scorer.standardised(plain_features(scorer, held_out.pictures))
+        return scorer.judged(points)[0].cpu().numpy()
+
+    human, sets = held_out.scores.numpy(), held_out.sets.numpy()
 
     def validate() -> float:
-        correlations = []
-        for each in held_out:
-            views = [_plain_view(picture, settings.size) for picture in each.pictures]
-            scores = [student.scorer(_batch(some, device))[0] for some in batched(views, 32)]
-            correlations.append(spearman(torch.cat(scores).cpu().numpy(), each.scores.numpy()))
-        return float(np.mean(correlations))
+        scores = held_out_scores()[: len(human)]
+        return float(np.mean([spearman(scores[sets == s], human[sets == s]) for s in set(sets)]))
 
-    record = {
-        "kind": "scorer",
-        **asdict(settings),
-        "sets": {each.name: len(each.paths) for each in training},
-        "photos": len(photos),
-        "earlier_steps": earlier["step"] if earlier else None,
-    }
-    return train(
-        student,
-        optimizer,
-        lambda: _loss(student, lessons, settings.size, device),
-        replace(schedule, tolerance=_CORRELATION_NOISE),
-        run,
-        record,
-        validate,
+    if not (run / CHECKPOINT).exists():
+        _fit_heads(student, settings)
+    record = {"kind": "scorer", **asdict(settings), **record, "appeal": examples.appeal is not None}
+    schedule = replace(schedule, tolerance=_CORRELATION_NOISE)
+    train(
+        student, optimizer, lambda: student.loss(describe, _BATCH), schedule, run, record, validate
     )
 
-
-def _loss(student: Student, lessons: Lessons, size: int, device: str) -> Tensor:
-    odds = torch.from_numpy(balanced_odds(lessons.sets.numpy()))
-    rated = torch.multinomial(odds, _RATED_PER_STEP, replacement=True)
-    groups = list(rated[:, None])
-    plain = len(odds) if lessons.embeddings is None else len(lessons.embeddings)
-    if plain > len(odds):
-        groups += list(torch.randint(len(odds), plain, (_OTHERS_PER_STEP, 1)))
-    if lessons.families is not None:
-        families = torch.randint(len(lessons.families), (_FAMILIES_PER_STEP,))
-        groups += list(lessons.families[families])
-    views = [
-        view for group in groups for view in _views([lessons.pictures[i] for i in group], size)
-    ]
-    indices = torch.cat(groups)
-    scores, features = student.scorer(_batch(views, device))
-
-    offsets = (student.offsets - student.offsets.mean())[lessons.sets[rated]]
-    errors = scores - lessons.scores[indices].to(device)
-    errors = (errors + functional.pad(offsets, (0, len(views) - len(rated)))) / _SCORE_SPREAD
-    loss = errors.square().mean()
-    if lessons.embeddings is not None:
-        # Matching the teachers' features teaches far more from each picture than one score does.
-        embedded = student.embed(features[indices < plain, : student.scorer.width])
-        similarity = functional.cosine_similarity(
-            embedded, lessons.embeddings[indices[indices < plain]].to(device)
-        )
-        loss = loss + 3 * (1 - similarity).mean()
-    if lessons.tokens is not None:
-        tokens = lessons.tokens[families].to(device)
-        shape = tokens.shape[:2]
-        last = slice(-shape.numel(), None)
-        loss = loss + student.fidelity.loss(features[last].unflatten(0, shape), tokens)
-        # A search compares one photo's edits, whose scores differ far less than photos' do.
-        loss = loss + _GAP_WEIGHT * errors[last].view(shape).var(1).mean()
-    return loss
+    for name, each in scorer.backbone.named_parameters():
+        each.data.lerp_(pretrained[name], settings.pretrained_share * settings.pretrained)
+    features = _fit_heads(student, settings)
+    known = torch.randperm(len(features))[: 2 * examples.photos].tolist()
+    fit_familiarity(scorer, [examples.pictures[index] for index in known], features[known])
+    scores, correlation = held_out_scores(), validate()
+    calibration = calibrate(scores[: len(human)], human, sets, scores[len(human) :])
+    finish(run, weights=student.state_dict(), metric=correlation, calibration=calibration)
+    return correlation
 
 
-def _views(pictures: list[scube.Pixels], size: int) -> list[scube.Pixels]:
-    """One random crop, mirror, filter and JPEG quality for all: none should move a score."""
-    left, top, right, bottom, mirror, filter_, jpeg = torch.rand(7).tolist()
-    side = len(pictures[0])
-    trim = 0.13 * side
-    box = (left**2 * trim, top**2 * trim, side - right**2 * trim, side - bottom**2 * trim)
-    views = []
-    for picture in pictures:
-        image = Image.fromarray(picture)
-        if jpeg < 0.25:
-            image.save(buffer := BytesIO(), "JPEG", quality=int(96 - jpeg * 100))
-            image = Image.open(buffer)
-        view = np.asarray(image.resize((size, size), _FILTERS[int(filter_ * len(_FILTERS))], box))
-        views.append(view[:, ::-1] if mirror < 0.5 else view)
-    return views
+def _fit_heads(student: Student, settings: ScorerSettings) -> Tensor:
+    """Train all but the backbone, on features that are computed once. Returns those."""
+    pictures = progress(student.examples.pictures, "Features")
+    with torch.autocast(student.offsets.device.type, torch.bfloat16, settings.bfloat16):
+        features = plain_features(student.scorer, pictures)
+    student.scorer.standardise_on(features)
+    steps = max(_HEAD_EPOCHS * len(features) // sum(_HEAD_BATCH) // 2, _FEWEST_HEAD_STEPS)
+    optimizer = torch.optim.AdamW(student.head_parameters(), weight_decay=_HEAD_DECAY, fused=True)
+    rates = torch.optim.lr_scheduler.OneCycleLR(optimizer, _HEAD_RATE, steps, pct_start=0.1)
+    student.train()
+    for _ in progress(range(steps), "Training heads"):
+        optimizer.zero_grad()
+        student.loss(lambda groups: features[torch.cat(groups)], _HEAD_BATCH).backward()
+        optimizer.step()
+        rates.step()
+    student.eval()
+    return features
 
 
-def _plain_view(picture: scube.Pixels, size: int) -> scube.Pixels:
-    return np.asarray(Image.fromarray(picture).resize((size, size), Image.Resampling.BILINEAR))
+def _typical(weights: Tensor) -> float:
+    return max(float(weights.detach().square().mean().sqrt()), 0.02)
 
 
-def _batch(views: list[scube.Pixels], device: str) -> Tensor:
-    return torch.from_numpy(np.stack(views)).to(device).permute(0, 3, 1, 2) / 255
+def _unrated(photos: Sequence[Path], sets: Sequence[RatedSet]) -> list[Path]:
+    """One file for each photo that no set has under any name."""
+    if not photos:
+        return []
+    rated = pooled(sets)[0]
+    firsts = np.unique(photo_groups([*rated, *photos]), return_index=True)[1] - len(rated)
+    return [photos[index] for index in sorted(firsts[firsts >= 0])]

@@ -1,50 +1,40 @@
-"""New pictures for the teachers to label: crops, and stylized photos."""
+"""Edits of photos, for the teachers to label."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
 
 import scube
 from scube.progress import progress
-from scube_training.splits import balanced_odds
 
-EDITS_PER_PHOTO = 2
+EDITS_PER_PHOTO = 4
 
-_CROP_SIDES = (0.55, 0.85)
-_DAMAGED_SHARE = 0.06
-
-
-def random_crops(
-    pictures: Sequence[scube.Pixels], groups: NDArray[np.int_], count: int
-) -> list[scube.Pixels]:
-    generator = np.random.default_rng(0)
-    odds = balanced_odds(groups)
-    crops = []
-    for _ in range(count):
-        picture = pictures[generator.choice(len(pictures), p=odds)]
-        sides = np.array(picture.shape[:2])
-        height, width = size = np.ceil(sides * generator.uniform(*_CROP_SIDES, 2)).astype(int)
-        top, left = generator.integers(sides - size + 1)
-        crop = picture[top : top + height, left : left + width]
-        crops.append(np.ascontiguousarray(crop[:, :: generator.choice([1, -1])]))
-    return crops
+_DAMAGED_SHARE = 0.04
+_OWN_COLOURS_SHARE = 0.08
+_DEFAULT_SEEDS_SHARE = 0.8
 
 
 def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
-    """`EDITS_PER_PHOTO` edits of each photo in turn, most with the built-in seeds."""
-    generator, pipeline = np.random.default_rng(0), scube.Pipeline()
+    """`EDITS_PER_PHOTO` edits of each photo in turn, most with the default seeds."""
+    pipeline = scube.Pipeline()
+    every_seed = list(pipeline.registry.seeds())
 
-    def edit(photo: scube.Pixels) -> scube.Pixels:
-        if generator.random() < _DAMAGED_SHARE:
-            return _damaged(photo, originals[int(generator.integers(len(originals)))], generator)
-        seed = pipeline.seeds[generator.integers(len(pipeline.seeds))]
-        strength = min(1.0, generator.uniform(0.4, 1.25))
-        keep_colours = generator.random() < 0.05
-        return np.asarray(pipeline.stylize(photo, seed, strength, keep_colours=keep_colours))
+    def edits(number: int) -> list[scube.Pixels]:
+        random, photo = np.random.default_rng(number), originals[number]
+        scene, pictures = pipeline.analyse(photo), []
+        for _ in range(EDITS_PER_PHOTO):
+            if random.random() < _DAMAGED_SHARE:
+                pictures.append(_damaged(photo, originals[number - 1], random))
+                continue
+            seeds = pipeline.seeds if random.random() < _DEFAULT_SEEDS_SHARE else every_seed
+            seed, strength = seeds[random.integers(len(seeds))], min(1, random.uniform(0.25, 1.1))
+            own_colours = bool(random.random() < _OWN_COLOURS_SHARE)
+            edit = pipeline.stylize(scene, seed, strength, keep_colours=own_colours)
+            pictures.append(np.asarray(edit))
+        return pictures
 
-    return [edit(each) for each in progress(originals, "Stylizing") for _ in range(EDITS_PER_PHOTO)]
+    return [edit for n in progress(range(len(originals)), "Stylizing") for edit in edits(n)]
 
 
 def _damaged(

@@ -1,1 +1,1 @@
-"""The Selector (S-cube, section 3.5) and the gap table that it learns from."""
+"""The gap table that a Selector learns from; `fit.selector` does the learning."""

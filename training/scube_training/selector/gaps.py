@@ -10,10 +10,11 @@ from pathlib import Path
 
 import scube
 from scube.batch.parallel import run_jobs
-from scube.batch.run import read_file
+from scube.batch.tasks import read_file
 from scube.progress import progress
 from scube.search.trials import DEFAULT_MIN_FIDELITY
 from scube.seeds.seed import file_digest
+from scube.testing import sample_picture
 from scube_training.metrics import average_gaps
 from scube_training.selector.table import Gap, GapTable
 
@@ -44,16 +45,23 @@ def fill_gaps(
 
     `best` spends the time on that many seeds: those with the highest mean gain so far.
     """
-    seeds = pipeline.seeds
+    # A selector could never recognise a seed that has no identity.
+    seeds = tuple(seed for seed in pipeline.seeds if seed.identity)
+    if not seeds:
+        raise scube.InputError("a gap table needs seeds with an identity; give each function one")
     if best:
         so_far = GapTable(path).read()
         means = dict(zip(so_far.fingerprints, average_gaps(so_far.gains), strict=True))
         seeds = tuple(nlargest(best, seeds, lambda seed: means.get(seed.fingerprint, math.inf)))
     made_by = {
         "objective": pipeline.objective.identity,
-        "fidelity model": pipeline.fidelity_model.identity,
+        # By name, so that a table outlives a release's better estimate of the same thing.
+        "fidelity": pipeline.fidelity_model.name,
         "fidelity floor": str(min_fidelity),
     }
+    if not pipeline.objective.is_identified:
+        scores = pipeline.score([sample_picture(48, 64, number) for number in range(4)])
+        made_by["version of the scorer"] = " ".join(f"{score:.3f}" for score in scores)
     measure = partial(_search, floor=min_fidelity)
     tables = [GapTable(path, made_by)]
     return fill_tables(tables, measure, pipeline, seeds, photos, omega, random_seed, scheduler)

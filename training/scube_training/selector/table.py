@@ -1,4 +1,4 @@
-"""The gap table of S-cube's equation 2, stored as an SQLite file."""
+"""The gap table, stored as an SQLite file. It holds gains, which S-cube's equation 2 calls gaps."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -49,6 +49,8 @@ class Gaps:
     fingerprints: list[str]
     names: list[str]
     gains: NDArray[np.float32]
+    strengths: NDArray[np.float32]
+    """0 where no strength passed the floors."""
 
     @property
     def selector_metadata(self) -> dict[str, Any]:
@@ -114,13 +116,15 @@ class GapTable:
             seeds = dict(database.execute("SELECT fingerprint, name FROM seeds ORDER BY name, 1"))
             rows = {digest: row for row, digest in enumerate(photos)}
             columns = {fingerprint: column for column, fingerprint in enumerate(seeds)}
-            gains = np.full((len(photos), len(seeds)), np.nan, np.float32)
-            for photo, seed, gain in database.execute("SELECT photo, seed, gain FROM gaps"):
-                gains[rows[photo], columns[seed]] = gain
+            gains, strengths = values = np.full((2, len(photos), len(seeds)), np.nan, np.float32)
+            entries = database.execute("SELECT photo, seed, gain, strength FROM gaps")
+            for photo, seed, *entry in entries:
+                values[:, rows[photo], columns[seed]] = entry
             paths = [Path(path) for path in photos.values()]
         if not np.isfinite(gains).any() or "objective" not in self.made_by:
             raise InputError(f"{self.path} has no entries; raise --omega, or add photos")
-        return Gaps(self.made_by, list(photos), paths, list(seeds), list(seeds.values()), gains)
+        names = list(seeds.values())
+        return Gaps(self.made_by, list(photos), paths, list(seeds), names, gains, strengths)
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -11,15 +11,15 @@ from scube.cli.models.shared import (
     MOBILENET,
     Backbone,
     CheckEvery,
+    Licence,
     Pretrained,
     RandomSeed,
     Rated,
     Run,
     Steps,
-    TrainedRun,
-    checkpoints,
     claim,
     export,
+    exporter,
     find_photos,
     fit,
     make_schedule,
@@ -27,6 +27,9 @@ from scube.cli.models.shared import (
     trainer_module,
 )
 from scube.cli.output import note
+from scube.files import write_bytes
+
+Bfloat16 = Annotated[bool, Option(help="Faster, if the processor has that type.")]
 
 
 @train.command("scorer")
@@ -46,12 +49,16 @@ def train_scorer(
     photos: Annotated[
         list[Path] | None, Option(help="Unrated photos for the teachers to label; repeatable.")
     ] = None,
-    crops: Annotated[int, Option(min=0, help="Random crops for them to label.")] = 0,
     stylized: Annotated[int, Option(min=0, help="Stylized pictures for them to label.")] = 0,
-    bfloat16: Annotated[bool, Option(help="Faster teachers, if the processor has it.")] = False,
-    start: Annotated[Path | None, Option(help="An earlier run to go on from.")] = None,
+    appeal: Annotated[
+        Path | None, Option(help="LAION's aesthetic head for ViT-B/32, to distil an appeal head.")
+    ] = None,
+    bfloat16: Bfloat16 = False,
+    start: Annotated[Path | None, Option(help="A run or an ONNX scorer to go on from.")] = None,
     cache: Annotated[Path | None, Option(help="For their features.  [default: in the run]")] = None,
-    learning_rate: Annotated[float, Option(help="The backbone's peak rate.")] = 3e-4,
+    learning_rate: Annotated[
+        float, Option(help="The backbone's peak rate, relative to its weights.")
+    ] = 2e-3,
     steps: Steps = 2000,
     check_every: CheckEvery = 200,
     random_seed: RandomSeed = 0,
@@ -67,7 +74,6 @@ def train_scorer(
         learning_rate=learning_rate,
         teachers=tuple(teachers or ()),
         edit_teachers=tuple(edit_teachers or ()),
-        crops=crops,
         stylized=stylized,
         bfloat16=bfloat16,
     )
@@ -76,7 +82,8 @@ def train_scorer(
         run,
         make_schedule(steps, check_every, random_seed),
         settings,
-        photos=find_photos(photos or [], "train"),
+        photos=find_photos(photos or [], "train", "validation"),
+        appeal=appeal,
         start=start,
         cache=cache,
         device=device,
@@ -84,32 +91,88 @@ def train_scorer(
     note(f"Validation ρ {correlation:.3f}. Next: scube export scorer {run} -o scorer.onnx")
 
 
+@train.command("siglip")
+def train_siglip(
+    data: Rated,
+    output: options.Output,
+    cache: Annotated[Path, Option(help="For SigLIP's features.")] = Path("runs/features"),
+    bfloat16: Bfloat16 = False,
+    licence: Licence = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Rebuild the built-in siglip scorer's file, which holds its head and no other weights."""
+    claim(output, overwrite)
+    siglip = trainer_module("scorer.siglip")
+    sets = [trainer_module("datasets").read_rated(source) for source in data]
+    head, metadata = siglip.fit_siglip(sets, siglip.siglip_features(cache, bfloat16))
+    metadata |= options.given(licence=licence)
+    exporter("siglip").write_siglip(head, siglip.siglip_features(cache), metadata, output)
+    note(f"ρ on left-out photos: {metadata['provenance']['validation']}")
+
+
 @fit.command("scorer")
 def fit_scorer(
     ratings: Annotated[Path, Argument(help="A CSV of file and score, on any scale.")],
     output: options.Output,
+    backbone: Annotated[
+        str, Option(help="The scorer whose features it reads; siglip is slower and more accurate.")
+    ] = "memorability",
     overwrite: options.Overwrite = False,
 ) -> None:
     """Turn your own ratings into an ONNX scorer."""
-    correlation = trainer_module("fit.scorer", "fit").fit_scorer(ratings, claim(output, overwrite))
+    claim(output, overwrite)
+    trunk = _onnx_scorer(backbone)
+    if "layers" not in trunk.model.metadata and "colour_features" not in trunk.model.metadata:
+        raise scube.InputError(f"{backbone} gives no features; use memorability or siglip")
+    fitted = trainer_module("fit.scorer", "fit").fit_scorer(ratings, trunk)
+    exporter("heads", "fit").write_head(fitted, output)
+    correlation = fitted.metadata["provenance"]["validation"]
     note(f"ρ {correlation:.3f} on left-out photos. Use it with: --scorer {output}")
 
 
 @export.command("scorer")
 def export_scorer(
-    run: TrainedRun,
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="The folder that `scube train` wrote, or siglip.")
+    ],
     output: options.Output,
     margin: Annotated[
         list[str] | None,
         Option(metavar="SCORE=GAIN", help="The gain needed to change such a photo; repeatable."),
     ] = None,
+    taste: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="WEIGHT LOSS", help="A point of appeal's worth, and the most to lose."),
+    ] = None,
     fidelity: Annotated[Path | None, Option(help="Also write the fidelity head here.")] = None,
+    licence: Licence = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write a trained scorer, checked against PyTorch."""
+    """Write a trained scorer, checked against PyTorch, or the whole siglip scorer."""
+    claim(output, overwrite)
+    if str(run) == "siglip" and not run.is_dir():
+        if margin or taste or fidelity or licence:
+            raise scube.InputError("siglip is exported as it is, so it takes no such option")
+        write_bytes(output, _onnx_scorer("siglip").model.path.read_bytes())
+        return
     try:
-        points = [(float(s), float(g)) for s, g in (each.split("=") for each in margin or [])]
+        points = sorted((float(s), float(g)) for s, g in (each.split("=") for each in margin or []))
     except ValueError:
         raise scube.InputError("--margin takes SCORE=GAIN, such as 0.8=0.03") from None
-    head = fidelity and claim(fidelity, overwrite)
-    checkpoints().export_scorer(run, claim(output, overwrite), points, head)
+    if taste and not (taste[0] >= 0 and taste[1] > 0):
+        raise scube.InputError(
+            "--taste takes a weight from 0 up and a loss above 0, as in 0.02 0.5"
+        )
+    rules = options.given(
+        margin=list(zip(*points, strict=True)) or None,
+        taste=taste and {"weight": taste[0], "most_lost": taste[1]},
+        licence=licence,
+    )
+    exporter("scorer").export_scorer(run, output, fidelity and claim(fidelity, overwrite), **rules)
+
+
+def _onnx_scorer(name: str) -> scube.OnnxScorer:
+    scorer = scube.Pipeline(scorer=name).objective.terms[0][0].instance
+    if not isinstance(scorer, scube.OnnxScorer):
+        raise scube.InputError(f"{name} is not an ONNX scorer; use memorability or siglip")
+    return scorer

@@ -7,24 +7,26 @@ from typer import Argument, Option
 
 from scube.cli import options
 from scube.cli.models.shared import (
-    CheckEvery,
+    Licence,
     Omega,
     Photos,
     RandomSeed,
     Run,
-    Steps,
     TrainedRun,
-    checkpoints,
     claim,
     export,
+    exporter,
     find_photos,
     fit,
-    make_schedule,
     train,
     trainer_module,
 )
 from scube.cli.options import build_pipeline, given
 from scube.cli.output import note
+
+_HEAD = "head.onnx"
+_ENTRIES_PER_SEED = 12
+"""With few photos, ω is raised so that every seed gets about this many."""
 
 
 @train.command("gaps")
@@ -47,10 +49,10 @@ def train_gaps(
     device: options.Device = "auto",
 ) -> None:
     """Measure the photo × seed table of gains. The fit extra is enough."""
-    added = trainer_module("selector.gaps").fill_gaps(
+    added = trainer_module("selector.gaps", "fit").fill_gaps(
         table,
         build_pipeline(scorers, seeds, goal=goal, device=device),
-        trainer_module("splits").sample(find_photos(photos, "train", "validation"), limit),
+        trainer_module("splits", "fit").sample(find_photos(photos, "train", "validation"), limit),
         omega=omega,
         best=best,
         random_seed=random_seed,
@@ -67,17 +69,10 @@ def train_selector(
     max_share: Annotated[
         float, Option(min=0, max=1, help="Hold back a seed that wins more of the photos than this.")
     ] = 1.0,
-    steps: Steps = 1500,
-    check_every: CheckEvery = 50,
-    random_seed: RandomSeed = 0,
-    device: options.Device = "auto",
 ) -> None:
-    """Train a selector on a gap table, with S-cube's masked loss."""
-    schedule = make_schedule(steps, check_every, random_seed)
-    error = trainer_module("selector.trainer").train_selector(
-        table, run, schedule, device, max_share
-    )
-    note(f"Validation MSE {error:.5f}. Next: scube export selector {run} -o selector.onnx")
+    """Fit a selector to a gap table. The fit extra is enough."""
+    _fit(table, run / _HEAD, max_share, standalone=False)
+    note(f"Next: scube export selector {run} -o selector.onnx")
 
 
 @fit.command("selector")
@@ -96,14 +91,17 @@ def fit_selector(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Fit a selector for another scorer or other seeds, so that enhance needn't try them all."""
-    trainer_module("fit.selector", "fit").fit_selector(
+    claim(output, overwrite)
+    table = table or output.with_suffix(".gaps")
+    chosen = trainer_module("splits", "fit").sample(find_photos(photos), limit)
+    trainer_module("selector.gaps", "fit").fill_gaps(
+        table,
         build_pipeline(scorers, seeds, goal=goal),
-        trainer_module("splits").sample(find_photos(photos), limit),
-        claim(output, overwrite),
-        table or output.with_suffix(".gaps"),
-        omega=omega,
+        chosen,
+        omega=max(omega, _ENTRIES_PER_SEED / len(chosen)),
         scheduler=scheduler,
     )
+    _fit(table, output)
     note(f"Use it with the same scorer and seeds, and: --selector {output}")
 
 
@@ -114,7 +112,17 @@ def export_selector(
     standalone: Annotated[
         bool, Option(help="Carry a copy of the trunk. Only the built-in selector does without.")
     ] = True,
+    licence: Licence = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write a trained selector, checked against PyTorch."""
-    checkpoints().export_selector(run, claim(output, overwrite), standalone)
+    """Write a selector that `scube train selector` fitted."""
+    exporter("heads", "fit").export_selector(
+        run / _HEAD, claim(output, overwrite), standalone, licence
+    )
+
+
+def _fit(table: Path, output: Path, max_share: float = 1, standalone: bool = True) -> None:
+    fitted = trainer_module("fit.selector", "fit").fit_selector(table, max_share)
+    exporter("heads", "fit").write_head(fitted, output, standalone=standalone)
+    message = "MSE {mse:.2g} on left-out photos; each seed's average gain has {average_mse:.2g}."
+    note(message.format(**fitted.metadata["provenance"]))

@@ -30,6 +30,7 @@ RandomSeed = Annotated[int, Option(min=0, help="Makes the run repeatable.")]
 Pretrained = Annotated[bool, Option(help="Start from weights downloaded from huggingface.co.")]
 Omega = Annotated[float, Option(min=0, max=1, help="The share of photo-seed pairs to measure.")]
 Backbone = Annotated[str, Option(help="A timm model.")]
+Licence = Annotated[str | None, Option(help="The terms to record in the model.")]
 
 MOBILENET = "mobilenetv3_large_100.ra_in1k"
 
@@ -45,7 +46,7 @@ def make_schedule(steps: int, check_every: int, random_seed: int) -> Any:
 
 
 def find_photos(folders: list[Path], *splits: str) -> list[Path]:
-    return trainer_module("datasets").find_photos(folders, *splits)
+    return trainer_module("datasets", "fit").find_photos(folders, *splits)
 
 
 def claim(output: Path, overwrite: bool) -> Path:
@@ -54,5 +55,5 @@ def claim(output: Path, overwrite: bool) -> Path:
     return output
 
 
-def checkpoints() -> Any:
-    return require("scube_export.checkpoints", "train")
+def exporter(module: str, extra: str = "train") -> Any:
+    return require(f"scube_export.{module}", extra)
