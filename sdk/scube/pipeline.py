@@ -21,6 +21,7 @@ from scube.interfaces import (
     Assessment,
     Detector,
     FidelityModel,
+    Forecast,
     Map,
     SaliencyModel,
     Scorer,
@@ -182,12 +183,20 @@ class Pipeline:
         with self.runtime.active():
             return scorer.call("chance", score, other) if scorer and scorer.has("chance") else None
 
+    def margin(self, image: Source) -> float:
+        """The gain that this photo needs before `enhance` changes it, unless `min_gain` is set."""
+        with self.runtime.active():
+            return self.objective.margin(self._glance(image))
+
+    def forecast(self, image: Source) -> dict[str, Forecast]:
+        """What the Selector expects of each seed that it knows, by name. Nothing is tried."""
+        with self.runtime.active():
+            return self.strategy.forecast(self._glance(image), self.seeds)
+
     def rank(self, image: Source) -> list[Ranked]:
         """Every seed with its predicted gain, best first. Seeds the Selector lacks are tried."""
         scene = self._glance(image)
-        with self.runtime.active():
-            forecasts = self.strategy.forecast(scene, self.seeds)
-        gains = {name: each.expected for name, each in forecasts.items()}
+        gains = {name: each.expected for name, each in self.forecast(scene).items()}
         if unknown := [seed for seed in self.seeds if seed.name not in gains]:
             gains |= {trial.seed.name: trial.gain for trial in self.trials(scene, unknown)}
         return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)

@@ -97,6 +97,7 @@ def test_the_scorers_margin_leaves_a_photo_alone(by, seed):
     pipeline, _ = shifting({"up": by}, scorer=Choosy())
     result = pipeline.enhance(grey(100))
     assert (result.seed, result.reason) == (seed, None if seed else "no seed gains enough")
+    assert pipeline.margin(grey(100)) == 0.2
     assert pipeline.enhance(grey(100), min_gain=0.1).seed == "up"
 
 
