@@ -7,105 +7,102 @@ from typing import Any
 
 import onnx
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 import scube
-from scube.render.compositing import LONGEST_SIDE, SIZE_MULTIPLE
 from scube.seeds.packs import write_seeds
 from scube.testing import sample_picture
-from scube_export import wrappers
-from scube_export.onnx_files import chain, quarter_weights, stamped
-from scube_export.tracing import as_planes, provenance, to_onnx
+from scube_export import painter_graphs
+from scube_export.onnx_files import CODE_LICENCE, LEARNED_LICENCE, chain
+from scube_export.tracing import provenance, to_onnx
 from scube_export.verify import Case, verified
-from scube_plugins.locations import MODELS
-from scube_plugins.stylizers.painter import style_file
 from scube_training.runs import load_checkpoint
-from scube_training.stylizer.network import LAYER_VECTOR_SIZE, STYLE_PARTS, Painter
-from scube_training.stylizer.survey import Survey, survey
-from scube_training.stylizer.trainer import SeededPainter
+from scube_training.stylizer.brushwork import BLOCK
+from scube_training.stylizer.network import paint
+from scube_training.stylizer.photos import as_planes, sketch_inputs
+from scube_training.stylizer.sketch import MAPS, Sketch, Sketcher
+from scube_training.stylizer.trainer import tile_path
 
-_MAPS = ["saliency", "subject"]
-_ON_AN_EDGE = 0.001
-"""The share of pixels that rounding may put into the next stroke."""
-_ROWS, _COLUMNS = (
-    torch.export.Dim(name, min=2, max=LONGEST_SIDE // SIZE_MULTIPLE) for name in ("rows", "columns")
-)
+_ROWS, _COLUMNS, _RULER = (torch.export.Dim(name, min=2, max=512) for name in ("R", "C", "n"))
 
 
-class _Surveyor(nn.Module):
-    forward = staticmethod(survey)
+class _Painter(nn.Module):
+    forward = staticmethod(paint)
 
 
-@torch.no_grad()
 def export_stylizer(run: Path, pack: Path) -> None:
-    """Writes the survey, the painter, and one seed for each painting."""
+    """Writes the painter's four models, and one seed for each painting."""
     checkpoint = load_checkpoint(run, "stylizer")
     metadata = provenance(checkpoint)
     seeds = metadata["provenance"].pop("seeds")
-    network = SeededPainter(torch.zeros(len(seeds), sum(STYLE_PARTS)))
-    network.load_state_dict(checkpoint["weights"])
-    styles = network.styles(range(len(seeds)))
-    metadata["average_layers"] = styles[:, -LAYER_VECTOR_SIZE:].mean(0).tolist()
+    sketcher = Sketcher()
+    sketcher.load_state_dict(checkpoint["weights"])
+    tiles = [tile_path(run, seed["name"]) for seed in seeds]
     with TemporaryDirectory() as folder:
-        files = {name: Path(folder, f"{name}.onnx") for name in ("survey", "model")}
-        attention = _copy_attention(Path(folder, "attention.onnx"))
-        files["survey"].write_bytes(_survey_model(attention))
-        surveyor = scube.OnnxModel(files["survey"])
-        model = _painter_model(network.painter, styles, surveyor, attention, metadata)
-        files["model"].write_bytes(model)
+        files = {}
+        for name, content in _models(sketcher, scube.read_pixels(tiles[0]), metadata).items():
+            files[name] = Path(folder, f"{name}.onnx")
+            files[name].write_bytes(content)
         made = [
-            scube.Seed(seed.pop("name"), "painter", files | style_file(style), credit=seed)
-            for seed, style in zip(seeds, styles.numpy(), strict=True)
+            scube.Seed(
+                seed["name"], "painter", files | {"tile": tile}, tuple(seed["tags"]), seed["credit"]
+            )
+            for seed, tile in zip(seeds, tiles, strict=True)
         ]
         write_seeds(pack, made, overwrite=True)
 
 
-def _copy_attention(path: Path) -> scube.OnnxModel:
-    """The survey holds a small copy of the saliency model, so that a pack outlives that one."""
-    model = onnx.load(MODELS / "saliency.onnx")
-    quarter_weights(model)
-    onnx.save(model, path)
-    return scube.OnnxModel(path)
+@torch.no_grad()
+def _models(
+    sketcher: Sketcher, tile: scube.Pixels, metadata: Mapping[str, Any]
+) -> dict[str, bytes]:
+    amounts, strength = torch.tensor([1.0, 0.9, 1.1]), torch.tensor(0.8)
+    constants = {"tile": tile, "amounts": amounts.numpy(), "strength": strength.numpy()}
+    sketch_cases: list[Case] = []
+    paint_cases: list[Case] = []
+    for height, width in ((203, 290), (296, 504)):
+        scene = scube.Pipeline().analyse(sample_picture(height, width))
+        photo, maps, ruler = sketch_inputs(scene)
+        sketch = sketcher(photo, maps, ruler)
+        seen = {name: getattr(scene, name) for name in ("image", *MAPS)}
+        sketch_cases.append((seen, [*sketch, ruler]))
+        arguments = (sketch, as_planes(tile), ruler, amounts, strength)
+        painted, cover = (each[..., :height, :width] for each in paint(*arguments))
+        known = {name: each.contiguous().numpy() for name, each in sketch._asdict().items()}
+        inputs = known | constants | {"image": scene.image, "ruler": ruler.numpy()}
+        paint_cases.append((inputs, [painted[0].permute(1, 2, 0).clamp(0, 1) * 255, cover]))
 
+    def sizes(planes: torch.Tensor) -> dict[int, Any] | None:
+        if planes.ndim < 4:
+            return None
+        per_block = BLOCK * planes.shape[2] // photo.shape[2]
+        return {2: per_block * _ROWS, 3: per_block * _COLUMNS}
 
-def _survey_inputs(image: scube.Pixels, attention: scube.OnnxModel) -> list[Tensor]:
-    return [as_planes(image[None]), *map(torch.from_numpy, attention.run(images=image[None]))]
-
-
-def _sized(multiple: int) -> dict[int, Any]:
-    return {2: multiple * _ROWS, 3: multiple * _COLUMNS}
-
-
-def _survey_model(attention: scube.OnnxModel) -> bytes:
-    example = _survey_inputs(sample_picture(96, 128), attention)
-    dynamic = [_sized(SIZE_MULTIPLE), None, None]
-    core = to_onnx(_Surveyor(), example, dynamic, ["photo", *_MAPS], Survey._fields)
-    outputs = ["original", "photo", *Survey._fields]
-    return stamped(
-        chain([wrappers.to_working_size(), onnx.load(attention.path), core], outputs),
-        {"kind": "survey"},
+    by_ruler, fields = {0: _RULER}, Sketch._fields
+    sketch_core = to_onnx(
+        sketcher,
+        [photo, maps, ruler],
+        [sizes(photo), sizes(maps), by_ruler],
+        ["photo", "maps", "ruler"],
+        fields,
+    )
+    paint_core = to_onnx(
+        _Painter(),
+        arguments,
+        [Sketch._make(map(sizes, sketch)), None, by_ruler, None, None],
+        [*fields, "tile_planes", "ruler", "amounts", "strength"],
+        ["painted", "padded_cover"],
     )
 
+    def untrained(model: onnx.ModelProto, cases: list[Case]) -> bytes:
+        return verified(model, {"kind": "pixels", "licence": CODE_LICENCE}, cases)
 
-def _painter_model(
-    painter: Painter,
-    styles: Tensor,
-    surveyor: scube.OnnxModel,
-    attention: scube.OnnxModel,
-    metadata: Mapping[str, Any],
-) -> bytes:
-    """Its cases are fed by the exported survey, so they check that too."""
-    example = survey(*_survey_inputs(sample_picture(96, 128), attention))
-    height = example.light.shape[2]
-    sizes = Survey._make(_sized(SIZE_MULTIPLE * planes.shape[2] // height) for planes in example)
-    names = [*Survey._fields, "styles"]
-    core = to_onnx(painter, [example, styles[:1]], [sizes, None], names, ["painted"])
-    cases: list[Case] = []
-    for size, style in (((288, 512), styles[0]), ((440, 336), styles[-1])):
-        image = sample_picture(*size)
-        painted = painter(survey(*_survey_inputs(image, attention)), style[None])[0].permute(
-            1, 2, 0
-        )
-        inputs = surveyor.outputs(image=image) | {"style": style.numpy()}
-        cases.append((inputs, [painted.clamp(0, 1) * 255]))
-    return verified(chain(wrappers.around_painter(core), ["styled"]), metadata, cases, _ON_AN_EDGE)
+    whole_sketch = chain(painter_graphs.around_sketch(sketch_core), [*fields, "ruler"])
+    return {
+        "sketch": verified(whole_sketch, {**metadata, "licence": LEARNED_LICENCE}, sketch_cases),
+        "paint": untrained(
+            chain(painter_graphs.around_paint(paint_core), ["styled", "covered"]), paint_cases
+        ),
+        "prime": untrained(painter_graphs.prime(), []),
+        "strip": untrained(painter_graphs.strip(), []),
+    }

@@ -4,7 +4,7 @@
 # and the amounts of sharpening, local contrast and vignette. A cubic Resize is slow, so it is
 # applied only to constants, which are folded at load time.
 GRADE = """
-grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
+grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled, float[1,3,H,W] graded)
 <int64[5] parts = {9, 12, 1, 1, 1}, int64[2] square = {3, 3}, int64[4] terms = {4, 3, 1, 1},
  int64[2] pixels = {3, -1}, int64[2] plane = {2, 3}, float zero = {0},
  float one = {1}, float level = {0.003921569}, float[3] to_luma = {0.299, 0.587, 0.114},
@@ -76,7 +76,65 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled)
     falloff_smooth = Sub(one, shade)
     falloff = Resize<mode="linear">(falloff_smooth, , , size)
     result = Mul(toned, falloff)
-    levels = Div(result, level)
+    graded = Div(result, level)
+    styled = scube.Picture(graded)
+}
+"""
+
+# Follows GRADE. `emphasis` holds how far the subject is lifted and sharpened, how far its surround
+# is calmed, and how far people and words keep their colour. With no subject, all is sharpened.
+# Detail is clipped, so that strong edges get no halo.
+EMPHASIS = """
+emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H,W] faces,
+    float[H,W] skin, float[H,W] text, float[3] emphasis) => (uint8[H,W,3] styled)
+<int64[1] channel = {1}, int64[2] fine = {128, 128}, float half = {0.5}, float one = {1},
+ float level = {0.003921569}, float softer = {0.75}, float brighter = {0.22},
+ float dimmer = {0.25}, float paler = {0.15}, float darkest = {-22}, float lightest = {16}>
+{
+    lift, calm, spare = Split<num_outputs=3>(emphasis)
+    found = Add(faces, skin)
+    marked = Add(found, text)
+    precious = HardSigmoid<alpha=2.86, beta=-0.43>(marked)
+    area = ReduceMean(subject)
+    presence = HardSigmoid<alpha=20.0, beta=-0.4>(area)
+    outside = Sub(one, subject)
+    ordinary = Sub(one, precious)
+    plain = Mul(outside, ordinary)
+    surround = Mul(plain, presence)
+    focus = Sub(one, surround)
+    lifted = Mul(focus, lift)
+    calmed = Mul(surround, calm)
+
+    light = ReduceMean(graded, channel)
+    small = scube.Shrink(light, fine)
+    size = Shape(light)
+    soft = Resize<mode="linear">(small, , , size)
+    unlimited = Sub(light, soft)
+    detail = Clip(unlimited, darkest, lightest)
+    softening = Mul(calmed, softer)
+    sharpening = Sub(lifted, softening)
+    edges = Mul(detail, sharpening)
+    share = Mul(light, level)
+    headroom = Sub(one, share)
+    middle = Mul(light, headroom)
+    raising = Mul(lifted, brighter)
+    lowering = Mul(calmed, dimmer)
+    exposure = Sub(raising, lowering)
+    glow = Mul(middle, exposure)
+    change = Add(edges, glow)
+    fading = Mul(calmed, paler)
+    quiet = scube.Mix(graded, light, fading)
+    result = Add(quiet, change)
+
+    photo = scube.Planes(image)
+    difference = Sub(result, photo)
+    lighter = ReduceMean(difference, channel)
+    wordless = HardSigmoid<alpha=-2.86, beta=1.43>(text)
+    halfway = Mul(wordless, half)
+    gently = Mul(lighter, halfway)
+    natural = Add(photo, gently)
+    spared = Mul(precious, spare)
+    levels = scube.Mix(result, natural, spared)
     styled = scube.Picture(levels)
 }
 """
@@ -195,4 +253,4 @@ from_model (float[1,3,h,w] from_users_model, float[2] photo_size, float[2] outpu
 }
 """
 
-ALL = [GRADE, LUT_TABLES, LUT, LUT_ROWS, INTO_MODEL, FROM_MODEL]
+ALL = [GRADE, EMPHASIS, LUT_TABLES, LUT, LUT_ROWS, INTO_MODEL, FROM_MODEL]

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scube import InputError
@@ -19,10 +19,11 @@ class Painting:
     path: Path
     name: str
     credit: dict[str, str]
+    tags: tuple[str, ...] = ()
 
 
 def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
-    """`only` is a text file that lists the file names to use, one a line."""
+    """`only` is a text file of the file names to use, one a line, each with any ` #tags`."""
     credits = {}
     if (folder / "paintings.csv").exists():
         for row in read_table(folder / "paintings.csv", {"file": ["file"]}):
@@ -30,7 +31,9 @@ def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
     paintings: dict[str, Painting] = {}
     for path in find_images(folder):
         credit = credits.get(path.name, {"title": path.stem})
-        words = slug(f"{_surname(credit)} {credit.get('title', path.stem)}").replace("-", " ")
+        # A work whose title is unknown goes by its file's number: "unknown (monet_11)".
+        title = re.sub(r"^unknown \((?:\w+_)?(\w+)\)$", r"\1", credit.get("title", path.stem))
+        words = slug(f"{_surname(credit)} {title}").replace("-", " ")
         short = textwrap.shorten(words, _LONGEST_NAME, placeholder="")
         name = base = slug(re.sub(r"( (and|of|the|with))+$", "", short))
         while name in paintings:
@@ -38,9 +41,10 @@ def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
         paintings[name] = Painting(path, name, credit)
     chosen = list(paintings.values())
     if only:
-        wanted = {line.strip() for line in read_text(only).splitlines()} - {""}
-        chosen = [painting for painting in chosen if painting.path.name in wanted]
-        if missing := wanted - {painting.path.name for painting in chosen}:
+        lines = [re.split(r"\s+#", line.strip()) for line in read_text(only).splitlines()]
+        wanted = {file: tuple(tags) for file, *tags in lines if file}
+        chosen = [replace(p, tags=wanted[p.path.name]) for p in chosen if p.path.name in wanted]
+        if missing := wanted.keys() - {painting.path.name for painting in chosen}:
             raise InputError(f"{only} lists {min(missing)}, which is not in {folder}")
     if not chosen:
         raise InputError(f"{folder} holds no paintings")
@@ -49,5 +53,5 @@ def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
 
 def _surname(credit: dict[str, str]) -> str:
     """The last name with its particles, as in "van Gogh"."""
-    *first, last = credit.get("artist", "").split() or [""]
+    *first, last = credit.get("artist", "").split(" or ")[-1].split() or [""]
     return " ".join([*(word for word in first if word.islower()), last])

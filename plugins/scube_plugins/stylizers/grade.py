@@ -1,4 +1,4 @@
-"""The photographic seeds: tone, colour and local contrast, with no strokes."""
+"""The photographic seeds: tone, colour and local contrast that follow the subject."""
 
 from typing import ClassVar
 
@@ -9,6 +9,7 @@ from scube_plugins.locations import MODELS
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 _NEUTRAL = (0, 0, 0)
+_EMPHASIS = ("lift", "calm", "spare")
 
 # Cubic polynomials, highest power first. All but the first leave black and white in place.
 _IDENTITY = np.array([0, 0, 1, 0])
@@ -25,6 +26,8 @@ class GradeStylizer(scube.GraphStylizer):
             ("contrast", "sharpening", "clarity", "vignette"), scube.Parameter(0, -10, 10)
         ),
         **dict.fromkeys(("shadows", "highlights"), scube.Parameter(_NEUTRAL, -1, 1)),
+        "lift": scube.Parameter(0, 0, 3),
+        **dict.fromkeys(("calm", "spare"), scube.Parameter(0, 0, 1)),
     }
 
     def graphs(self, seed: scube.Seed) -> scube.Graphs:
@@ -38,4 +41,8 @@ class GradeStylizer(scube.GraphStylizer):
         )
         amounts = [setting[name] for name in ("sharpening", "clarity", "vignette")]
         style = np.concatenate([mixing.ravel(), curves.ravel(), amounts])
-        return scube.Graphs([MODELS / "grade.onnx"], {"style": style})
+        emphasis = [setting[name] for name in _EMPHASIS]
+        if not any(emphasis):  # then the photo needs no analysis
+            return scube.Graphs([MODELS / "grade.onnx"], {"style": style})
+        models = [MODELS / "grade.onnx", MODELS / "emphasis.onnx"]
+        return scube.Graphs(models, {"style": style, "emphasis": emphasis})

@@ -1,50 +1,56 @@
 """Seeds made from paintings."""
 
+from functools import lru_cache
 from pathlib import Path
-from typing import IO
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import IO, ClassVar
 
 import scube
 from scube_plugins.locations import MODELS
 
-_LARGEST = 1024
+AMOUNTS = ("colour", "strokes", "motifs")
+
+_MODELS = ("sketch", "paint", "prime", "strip")
+_FIRST_PAINTERS = ("survey", "model", "style")
+"""The files of the seeds that scube 0.1 stored."""
 
 
 class PainterStylizer(scube.GraphStylizer):
-    """A seed has a `style`, and its own `model` and `survey`, so it outlives any release's."""
+    """A seed has a `tile` of its painting's brushwork, and its own copy of the painter's models."""
 
-    identity = "painter 1"
-    parameters = dict.fromkeys(("survey", "model", "style"), scube.Parameter())
+    identity = "painter 2"
+    parameters: ClassVar = {
+        **dict.fromkeys(AMOUNTS, scube.Parameter(1, 0, 2)),
+        **dict.fromkeys(("tile", *_MODELS, *_FIRST_PAINTERS), scube.Parameter()),
+    }
 
     def graphs(self, seed: scube.Seed) -> scube.Graphs:
-        models = [seed.file("survey")] if "survey" in seed.parameters else []
-        return scube.Graphs([*models, seed.file("model")], {"style": seed.array("style")})
+        settings = seed.parameters
+        if "style" in settings:
+            models = [seed.file(name) for name in ("survey", "model") if name in settings]
+            return scube.Graphs(models, {"style": seed.array("style")})
+        sketch, paint, *enlarge = map(seed.file, _MODELS)
+        constants = {"tile": tile_of(seed), "amounts": [settings[name] for name in AMOUNTS]}
+        return scube.Graphs([sketch, paint], constants, enlarge)
 
     def accepts(self, source: Path | IO[bytes]) -> bool:
         return True
 
     def make_seed(self, source: Path | IO[bytes], name: str) -> scube.Seed:
-        """An instant seed: the painting's palette and strokes, with the average trained layers."""
-        from scube_plugins.stylizers.strokes import painting_vector
+        """Made exactly as the built-in seeds are."""
+        from scube_plugins.stylizers.tile import make_tile
 
         built_in = scube.load_pack(MODELS / "painting")[0]
-        layers = scube.load_model(built_in.file("model")).metadata["average_layers"]
-        style = np.concatenate([painting_vector(read_painting(source)), layers])
-        return scube.Seed(name, "painter", {**built_in.parameters, **style_file(style)})
+        models = {each: built_in.file(each) for each in _MODELS}
+        return scube.Seed(name, "painter", {**models, "tile": make_tile(source)})
 
 
-def read_painting(source: Path | IO[bytes]) -> scube.Pixels:
-    """A logo's transparent surround takes its visible colours, so that it adds none of its own."""
-    frame = scube.read_image(source).reduced(_LARGEST).frames[0]
-    if frame.alpha is None or not (shown := frame.alpha > 127).any():
-        return frame.visible
-    pixels = frame.pixels.copy()
-    fill = np.resize(pixels[shown], (np.count_nonzero(~shown), 3))
-    pixels[~shown] = fill
+def tile_of(seed: scube.Seed) -> scube.Pixels:
+    content = seed.parameters.get("tile")
+    return _decoded(content if isinstance(content, bytes) else seed.file("tile").read_bytes())
+
+
+@lru_cache(maxsize=128)
+def _decoded(content: bytes) -> scube.Pixels:
+    pixels = scube.read_image(content, max_pixels=2048**2).frames[0].pixels
+    pixels.flags.writeable = False
     return pixels
-
-
-def style_file(style: NDArray[np.floating]) -> dict[str, Path | bytes]:
-    return {"style": scube.npy_bytes(style.astype(np.float16))}

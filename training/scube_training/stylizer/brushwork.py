@@ -1,85 +1,123 @@
-"""Lays a seed's strokes over a photo, each in the colour that the photo has at its middle."""
+"""Covers a photo with pieces of a seed's tile, each where its colour and direction fit.
+
+The seamless tile is laid over the photo at many offsets, plain and transposed. Each block takes
+the offset that fits best over its wide neighbourhood, so pieces are large and have free shapes.
+"""
+
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional
 
-from scube_plugins.stylizers.strokes import Brush
-from scube_training.stylizer.planes import blur, enlarged, positions
-from scube_training.stylizer.sheets import LEVELS, PLANES, SHEET, stroke_sheets
-from scube_training.stylizer.survey import Survey
+from scube_training.stylizer.planes import edge_products, enlarged, length, shrunk, smooth
 
-_SWAY, _SWAY_LENGTH = 9, 40
-"""In pixels. Slow waves bend the strokes, and keep a sheet's repeats from lining up."""
-_LIGHT_VARIETY, _COLOUR_VARIETY = 0.5, 0.85
-_BRISTLES, _LINES = 0.05, 0.5
-_STRICTNESS = (0.3, 1.8)
-"""On the surround and on the subject. The higher, the more of the photo shows through a stroke."""
+BLOCK = 16
+"""The side of the squares that choose an offset, in pixels."""
+TILE_BLOCKS = 24
+"""The tile's side in blocks, on a picture of the working size."""
 
-
-class Brushwork(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.sheets = nn.Buffer(torch.from_numpy(stroke_sheets()).flatten(0, 2), persistent=False)
-
-    def forward(self, photo: Survey, brush: Brush[Tensor], boldness: Tensor) -> list[Tensor]:
-        """The photo's standardised colours in strokes, and the shade of bristles and outlines."""
-        under, edge, bristles, variety = self._strokes(photo, brush)
-        freedom = enlarged(boldness * photo.freedom)
-        lines = (1 - edge * 0.6).relu() * (brush.outline * _LINES)
-        marks = (bristles - lines) * enlarged(boldness * photo.texture)
-        # Edges, letters and eyes clash with the stroke that would cover them, and so show through.
-        clash = (under - photo.colours).square().sum(1, keepdim=True)
-        clash = clash * enlarged(photo.by_focus(_STRICTNESS))
-        cover = enlarged(1 - photo.skin) / (1 + clash.square())
-        # The look-ups take the nearest entry, which leaves edges jagged.
-        planes = blur(torch.cat([(under + variety * freedom) * cover, cover, marks], 1), 3)
-        paint, coat, marks = planes.split([3, 1, 1], 1)
-        return [photo.colours + cover * (paint - coat * photo.colours), marks]
-
-    def _strokes(self, photo: Survey, brush: Brush[Tensor]) -> list[Tensor]:
-        """For each pixel: the colour under its stroke's middle, then the sheet's other planes."""
-        cos, sin = (photo.direction * brush.follows).chunk(2, 1)
-        cos, sway = cos + (1 - brush.follows), brush.follows * _SWAY
-        rows, columns = positions(cos)
-        x, y = _swayed(columns, rows, sway)
-        along = ((x * cos + y * sin) / brush.length).floor()
-        across = ((y * cos - x * sin) / brush.width).floor()
-        places = (brush.shape * SHEET + _wrapped(across)) * SHEET + _wrapped(along)
-        scales = [
-            *[torch.ones_like(brush.width)] * 2,
-            brush.width,
-            brush.bristles * _BRISTLES,
-            brush.light_variety * _LIGHT_VARIETY,
-            *[brush.colour_variety * _COLOUR_VARIETY] * 2,
-        ]
-        units = torch.cat(scales, 1) / cos.new_tensor(LEVELS).view(-1, 1, 1)
-        to_middle, *planes = (_looked_up(self.sheets, places) * units).split(PLANES, 1)
-        # Every pixel of a stroke must arrive at the very same place, or the stroke is speckled.
-        along = (along + to_middle[:, :1]) * brush.length
-        across = (across + to_middle[:, 1:]) * brush.width
-        middle = _swayed(along * cos - across * sin, along * sin + across * cos, -sway)
-        return [_at(photo.broad_colours, *middle), *planes]
+_OFFSETS = 56
+_COLOUR_WEIGHTS = (0.22, 0.5, 0.5)
+_DIRECTION_WEIGHT = 0.01
+_NEIGHBOURHOOD = 3.2
+_POPULARITY = 0.55
+"""The share of a piece's mean fit that is taken off, so that no one motif is used everywhere."""
 
 
-def _swayed(x: Tensor, y: Tensor, amount: Tensor) -> tuple[Tensor, Tensor]:
-    return x + amount * torch.sin(y / _SWAY_LENGTH), y + amount * torch.sin(x / _SWAY_LENGTH)
+class Brushwork(NamedTuple):
+    marks: Tensor
+    """The tile without its broad colours."""
+    colours: Tensor
+    """Each block's broad colour."""
+    direction: Tensor
+    merit: Tensor
+    """High for blocks with visible strokes and no large shape."""
 
 
-def _wrapped(place: Tensor) -> Tensor:
-    return place - (place / SHEET).floor() * SHEET
+def direction_of(products: Tensor) -> Tensor:
+    return products[:, :2] / (products[:, 2:] + 5e-5)
 
 
-def _looked_up(table: Tensor, places: Tensor) -> Tensor:
-    """N×C×H×W, from a table with a row of C for each of the N×1×H×W places."""
-    rows = table.index_select(0, places.flatten().long())
-    return rows.view(*places[:, 0].shape, -1).permute(0, 3, 1, 2).float()
+def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
+    """Faint strokes are strengthened and harsh ones tamed. `motifs` scales the larger shapes."""
+    small = shrunk(tile, 4)
+    broad = smooth(small, 3.5 * scale, wrap=True)
+    shapes = smooth(small, 0.9 * scale, wrap=True)
+    products = shrunk(edge_products(shrunk(tile[:, :1], 2)), 2)
+    energies = torch.cat([products, length(shapes - broad).square()], 1)
+    energies = smooth(energies, 1.6 * scale, wrap=True)
+    fine, bold = (energies[:, 2:] + 1e-6).sqrt().split(1, 1)
+
+    boost = (0.085 / (fine.mean() + 0.005)).clamp(1.0, 2.2)
+    fine_gain = boost / (1 + (fine * boost / 0.17).square()).sqrt()
+    bold_gain = 0.8 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
+    rest = (shapes - broad) * bold_gain - shapes * fine_gain
+    marks = tile * enlarged(fine_gain, 4) + enlarged(rest, 4)
+
+    excess = (bold * bold - 1.2 * (bold * bold).mean()).relu()
+    merit = 0.008 * (fine / fine.mean()).clamp(0.0, 1.1) - excess
+    step = BLOCK // 4
+    direction = direction_of(shrunk(energies, step))
+    return Brushwork(marks, shrunk(broad, step), direction, shrunk(merit, step))
 
 
-def _at(half: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    """The values of half-size planes, at places given in full-size pixels."""
-    last_row, last_column = (each.amax((2, 3), keepdim=True) for each in positions(half))
-    row = torch.minimum((y / 2).floor().relu(), last_row)
-    column = torch.minimum((x / 2).floor().relu(), last_column)
-    first_row = torch.arange(len(half), device=half.device).view(-1, 1, 1, 1) * (last_row + 1)
-    table = half.permute(0, 2, 3, 1).flatten(0, 2)
-    return _looked_up(table, (first_row + row) * (last_column + 1) + column)
+def offset_table(like: Tensor, side: Tensor) -> Tensor:
+    """1×offsets×rows×columns: which of the tile's blocks each offset puts on each of the photo's.
+
+    `side` is the tile's, in blocks. The transposed tile's blocks follow the plain one's.
+    """
+    numbers = torch.arange(_OFFSETS, device=like.device).float()[:, None, None]
+
+    def along(count: int, step: float) -> Tensor:
+        places = torch.arange(count, device=like.device) + (numbers * step * side).floor()
+        return places - ((places + 0.5) / side).floor() * side
+
+    # These two steps spread any number of points evenly over a square.
+    rows, columns = along(like.shape[2], 0.754878), along(like.shape[3], 0.56984)
+    view = numbers - (numbers / 2).floor() * 2
+    return ((view * side + rows.transpose(1, 2)) * side + columns)[None]
+
+
+def lay_brushwork(
+    brushwork: Brushwork, colours: Tensor, direction: Tensor, offsets: Tensor, scale: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The marks at the photo's size, and the broad colour that each block's piece had."""
+    weights = colours.new_tensor(_COLOUR_WEIGHTS)[:, None, None]
+    bias = brushwork.merit - (weights * brushwork.colours.square()).sum(1, keepdim=True)
+    plain = torch.cat([brushwork.colours, brushwork.direction, bias], 1)
+    turned = plain.transpose(2, 3) * plain.new_tensor([1, 1, 1, -1, 1, 1])[:, None, None]
+    pieces = torch.cat([plain.flatten(2), turned.flatten(2)], 2)[0].T
+    wanted = [2 * weights * colours, _DIRECTION_WEIGHT * direction, colours[:, :1] * 0 + 1]
+    wishes = torch.cat(wanted, 1)
+    wishes = wishes - _POPULARITY * wishes.mean((2, 3), keepdim=True)
+    fits = (functional.embedding(offsets.long(), pieces) * wishes.permute(0, 2, 3, 1)).sum(4)
+    best = (smooth(fits, _NEIGHBOURHOOD * scale) + 0.08 * fits).argmax(1, keepdim=True)
+
+    # A block blends the pieces chosen at its four corners, which mostly agree.
+    padded = functional.pad(best.float(), (0, 1, 0, 1), "replicate")
+    halves = (slice(None, -1), slice(1, None))
+    corners = torch.cat([padded[..., rows, columns] for rows in halves for columns in halves], 1)
+    chosen = offsets.gather(1, corners.long())[0].long()
+    broad = functional.embedding(chosen, pieces[:, :3]).mean(0).permute(2, 0, 1)[None]
+    return _blend(brushwork.marks, chosen), broad
+
+
+def _blend(marks: Tensor, chosen: Tensor) -> Tensor:
+    """Where pieces meet, the bolder mark lies on top, so the join follows the strokes."""
+    height = length(marks)
+    height = height / height.mean() + 0.5
+    planes = torch.cat([marks, height * height * height], 1)[0]
+    views = torch.cat([planes, planes.transpose(1, 2)], 1)
+    blocks = views.unflatten(2, (-1, BLOCK)).unflatten(1, (-1, BLOCK)).permute(1, 3, 0, 2, 4)
+    both = blocks.flatten(0, 1).flatten(1)
+    inward = ((torch.arange(BLOCK, device=marks.device) + 0.5) / BLOCK).square()
+    sides = [inward.flip(0), inward]
+    total, weight = marks.new_zeros(()), marks.new_zeros(())
+    for corner, window in enumerate(down[:, None] * across for down in sides for across in sides):
+        piece = functional.embedding(chosen[corner], both).unflatten(2, (4, BLOCK * BLOCK))
+        colour, boldness = piece.split([3, 1], 2)
+        share = boldness * window.flatten()
+        total, weight = total + colour * share, weight + share
+    laid = (total / weight).unflatten(3, (BLOCK, BLOCK)).permute(2, 0, 3, 1, 4)
+    return laid.flatten(3, 4).flatten(1, 2)[None]

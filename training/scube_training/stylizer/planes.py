@@ -1,54 +1,65 @@
-"""Operations on N×C×H×W tensors, each in the form that onnxruntime runs fastest."""
+"""Small operations on 1×C×H×W pictures. Each exports to operators that every provider has."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scube_plugins.stylizers.palette import RGB_TO_YCC, YCC_TO_RGB
+_TO_YCC = torch.tensor(
+    [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]]
+)
+_TO_RGB = _TO_YCC.inverse().contiguous()
 
 
-def mix(matrix: Tensor, planes: Tensor) -> Tensor:
-    """A 1×1 convolution, which may have its own weights for each picture of the batch."""
-    return (matrix @ planes.flatten(2)).unflatten(2, planes.shape[2:])
+def mixed(matrix: Tensor, planes: Tensor) -> Tensor:
+    """Each pixel's channels times a matrix."""
+    return (matrix.to(planes.device) @ planes.flatten(2)).unflatten(2, planes.shape[2:])
 
 
-def to_ycc(pixels: Tensor) -> Tensor:
-    return mix(pixels.new_tensor(RGB_TO_YCC), pixels)
+def to_ycc(rgb: Tensor) -> Tensor:
+    return mixed(_TO_YCC, rgb)
 
 
-def to_rgb(light: Tensor, chroma: Tensor) -> Tensor:
-    return mix(light.new_tensor(YCC_TO_RGB), torch.cat([light, chroma], 1))
+def to_rgb(ycc: Tensor) -> Tensor:
+    return mixed(_TO_RGB, ycc)
 
 
-def luma(pixels: Tensor) -> Tensor:
-    return mix(pixels.new_tensor(RGB_TO_YCC[:1]), pixels)
+def shrunk(planes: Tensor, factor: int) -> Tensor:
+    return functional.avg_pool2d(planes, factor)
 
 
-def halved(planes: Tensor, times: int = 1) -> Tensor:
-    """Average pooling, as a resize."""
-    for _ in range(times):
-        size = [length // 2 for length in planes.shape[2:]]
-        planes = functional.interpolate(planes, size, mode="bilinear")
-    return planes
+def enlarged(planes: Tensor, factor: int) -> Tensor:
+    return functional.interpolate(planes, scale_factor=float(factor), mode="bilinear")
 
 
-def enlarged(planes: Tensor, factor: int = 2) -> Tensor:
-    return functional.interpolate(planes, scale_factor=factor, mode="bilinear")
+def smooth(planes: Tensor, sigma: Tensor | float, *, wrap: bool = False) -> Tensor:
+    """A Gaussian blur as two matrix products, whose cost doesn't depend on `sigma`."""
+
+    def bell(length: int) -> Tensor:
+        places = torch.arange(length, device=planes.device).float()
+        distances = (places[:, None] - places).abs()
+        if wrap:
+            half = (places[-1] + 1) / 2
+            distances = half - (distances - half).abs()
+        # The floor keeps denormal numbers, which are very slow, out of the products.
+        return (-0.5 * (distances / sigma).square()).clamp(-30.0, 0.0).softmax(1)
+
+    return bell(planes.shape[2]) @ planes @ bell(planes.shape[3]).T
 
 
-def blur(planes: Tensor, size: int) -> Tensor:
-    """A box blur that keeps the size."""
-    channels = planes.shape[1]
-    padded = functional.pad(planes, [size // 2] * 4, "replicate")
-    return functional.conv2d(
-        padded, planes.new_full((channels, 1, size, size), size**-2), groups=channels
-    )
+def ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    """0 at `zero`, 1 at `one`, and flat beyond them."""
+    return ((values - zero) * (1 / (one - zero))).clamp(0.0, 1.0)
 
 
-def positions(planes: Tensor) -> tuple[Tensor, Tensor]:
-    """The numbers of the rows and of the columns, shaped to broadcast."""
-    rows, columns = (
-        torch.arange(length, device=planes.device, dtype=planes.dtype)
-        for length in planes.shape[2:]
-    )
-    return rows.view(1, 1, -1, 1), columns.view(1, 1, 1, -1)
+def length(vectors: Tensor) -> Tensor:
+    """Along the second axis, which is kept."""
+    return ((vectors * vectors).sum(1, keepdim=True) + 1e-8).sqrt()
+
+
+def edge_products(light: Tensor) -> Tensor:
+    """The structure tensor: two channels for the edges' doubled angle, and their energy."""
+    padded = functional.pad(light, (1, 1, 1, 1), "replicate")
+    across = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
+    down = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
+    upright, level = across * across, down * down
+    return torch.cat([upright - level, 2 * across * down, upright + level], 1)

@@ -1,39 +1,52 @@
-"""Puts a scorer in the stylizer's loss, to find which of its colours a seed should use where.
+"""Tunes a seed's three amounts: towards its painting, or towards a scorer's gain.
 
-Only the palette's 48 logit weights learn. Strokes and colours stay the painting's, and so few
-numbers can't draw a pattern that fools the scorer.
+Strokes and colours stay the painting's, and so few numbers can't fool a scorer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 import scube
 from scube.seeds.packs import write_seeds
-from scube_plugins.stylizers.painter import style_file
+from scube_plugins.stylizers.painter import AMOUNTS, tile_of
 from scube_training.runs import Schedule, load_checkpoint, train
 from scube_training.scorer.trained import fidelity_in, scorer_in
 from scube_training.splits import sample
-from scube_training.stylizer.losses import content_loss
-from scube_training.stylizer.photos import gathered, read_surveys
-from scube_training.stylizer.planes import halved, to_rgb, to_ycc
-from scube_training.stylizer.refine import painter_of
-from scube_training.stylizer.survey import Survey
-from scube_training.stylizer.trainer import SeededPainter
+from scube_training.stylizer.network import paint
+from scube_training.stylizer.photos import as_planes
+from scube_training.stylizer.planes import to_rgb
+from scube_training.stylizer.sketch import MAPS, Sketch
+from scube_training.stylizer.trainer import StylizerSettings, style_judge
 
-_CANDIDATE_PHOTOS = 400
+_PHOTOS = 100
 _FIDELITY_WEIGHT = 0.08
-_CONTENT_WEIGHT = 0.012
-_SPREAD_WEIGHTS = (0.9, 0.45, 0.45)
-"""For luma, Cb and Cr. Without them, every seed turns into one flat colour."""
-_DRIFT_WEIGHT = 0.25
-"""Keeps a seed's own hues. Without it, every seed turns into the same red against blue."""
+_FURTHEST = 0.4
+"""No amount moves further than this from 1, so that a tuned seed keeps its look."""
+
+Loss = Callable[[Sketch, scube.Pixels, Tensor, Tensor], Tensor]
+"""Takes a sketch, a tile, a ruler and the amounts."""
+
+
+def refine_seed(
+    pack: Path,
+    name: str,
+    photos: Sequence[Path],
+    steps: int = 150,
+    settings: StylizerSettings = StylizerSettings(device="cpu"),  # noqa: B008 (it is frozen)
+) -> None:
+    """Set the seed's amounts by the perceptual loss, on these photos."""
+    pipeline = scube.Pipeline(seeds=pack)
+    (seed,) = _paintings(pipeline, [name], pack)
+    scenes = [pipeline.analyse(path) for path in sample(photos, _PHOTOS)]
+    loss = style_judge([tile_of(seed)], settings)
+    tuned = _tuned(seed, scenes, loss, Schedule(steps=steps, check_every=steps))
+    write_seeds(pack, [tuned], overwrite=True)
 
 
 def tune_seeds(
@@ -46,59 +59,52 @@ def tune_seeds(
 ) -> None:
     """Write a copy of `pack` in which the named seeds gain more for the content that they lose."""
     pipeline = scube.Pipeline(seeds=pack)
-    seeds = [pipeline.seed(name) for name in dict.fromkeys(names)]
-    painter = painter_of(seeds[0])
-    if len({seed.file("model") for seed in seeds}) > 1 or not set(seeds) <= set(pipeline.seeds):
-        raise scube.InputError(f"the seeds must be in {pack}, and share one painter")
+    seeds = _paintings(pipeline, names, pack)
     checkpoint = load_checkpoint(scorer_run, "scorer")
     scorer, fidelity = scorer_in(checkpoint), fidelity_in(checkpoint)
-    network = SeededPainter(torch.stack([torch.from_numpy(each.array("style")) for each in seeds]))
-    network.painter = painter
-    network.requires_grad_(False).logits.requires_grad_(True)
-    start = network.styles(range(len(seeds))).detach()
     # Forgettable photos are the ones that get changed.
-    candidates = sorted(sample(photos, _CANDIDATE_PHOTOS), key=pipeline.score)
-    surveys = read_surveys(candidates[: -(-len(candidates) // 2)])
+    scenes = sorted(map(pipeline.analyse, sample(photos, 2 * _PHOTOS)), key=pipeline.score)
+    scenes = scenes[: -(-len(scenes) // 2)]
 
-    def for_each_seed(index: int) -> Survey:
-        return gathered([surveys[index]] * len(seeds), "cpu")
-
-    @cache
-    def untuned(index: int) -> Tensor:
-        return _colours(network.painter(for_each_seed(index), start))
-
-    def loss() -> Tensor:
-        index = int(torch.randint(len(surveys), ()))
-        photo = for_each_seed(index)
-        painted = network.painter(photo, network.styles(range(len(seeds))))
-        pictures = torch.cat([to_rgb(photo.light[:1], photo.chroma[:1]), painted.clamp(0, 1)])
+    def loss(sketch: Sketch, tile: scube.Pixels, ruler: Tensor, amounts: Tensor) -> Tensor:
+        painted, _ = paint(sketch, as_planes(tile), ruler, amounts, torch.ones(()))
+        pictures = torch.cat([to_rgb(sketch.colours), painted]).clamp(0, 1)
         small = functional.interpolate(pictures, scorer.size, mode="bilinear", antialias=True)
-        scores, features = scorer(small.contiguous(memory_format=torch.channels_last))
-        merit = scores[1:] + _FIDELITY_WEIGHT * fidelity(features[:1], features[1:])
-        before, after = untuned(index), _colours(painted)
-        lost = (before.std((2, 3)) - after.std((2, 3))).relu().mean(0)
-        look = (
-            _CONTENT_WEIGHT * content_loss(painted, photo.light)
-            + lost @ lost.new_tensor(_SPREAD_WEIGHTS)
-            + _DRIFT_WEIGHT * functional.mse_loss(after, before)
-        )
-        return look - merit.mean()
+        scores, features = scorer(small)[:2]
+        return -scores[1] - _FIDELITY_WEIGHT * fidelity(features[:1], features[1:])[0]
+
+    copies = [_tuned(s, scenes, loss, schedule) if s in seeds else s for s in pipeline.seeds]
+    # The last tag is the old pack's name.
+    write_seeds(output, [replace(each, tags=each.tags[:-1]) for each in copies], overwrite=True)
+
+
+def _paintings(pipeline: scube.Pipeline, names: Sequence[str], pack: Path) -> list[scube.Seed]:
+    seeds = [pipeline.seed(name) for name in names]
+    for seed in seeds:
+        if seed not in pipeline.seeds or "tile" not in seed.parameters:
+            raise scube.InputError(
+                f"seed {seed.name!r} can't be trained; add it to {pack} from a picture first"
+            )
+    return seeds
+
+
+def _tuned(
+    seed: scube.Seed, scenes: Sequence[scube.Scene], loss: Loss, schedule: Schedule
+) -> scube.Seed:
+    sketcher, tile = scube.load_model(seed.file("sketch")), tile_of(seed)
+    free = nn.ParameterList([torch.zeros(len(AMOUNTS))])
+
+    def amounts() -> Tensor:
+        return 1 + _FURTHEST * free[0].tanh()
+
+    def on_a_photo() -> Tensor:
+        scene = scenes[int(torch.randint(len(scenes), ()))]
+        outputs = sketcher.run(**{name: getattr(scene, name) for name in ("image", *MAPS)})
+        *sketch, ruler = map(torch.from_numpy, outputs)
+        return loss(Sketch(*sketch), tile, ruler, amounts())
 
     with TemporaryDirectory() as run:
-        optimizer = torch.optim.Adam(network.logits.parameters(), 0.06)
-        train(network, optimizer, loss, schedule, Path(run), {"kind": "seeds"})
-    styles = dict(zip(seeds, network.styles(range(len(seeds))).detach().numpy(), strict=True))
-    copies = [
-        replace(
-            seed,
-            tags=seed.tags[:-1],  # the last is the old pack's name
-            parameters={**seed.parameters, **(style_file(styles[seed]) if seed in styles else {})},
-        )
-        for seed in pipeline.seeds
-    ]
-    write_seeds(output, copies, overwrite=True)
-
-
-def _colours(pictures: Tensor) -> Tensor:
-    """Luma, Cb and Cr, at a quarter of the size."""
-    return to_ycc(halved(pictures.clamp(0, 1), 2))
+        optimizer = torch.optim.Adam(free.parameters(), 0.05)
+        train(free, optimizer, on_a_photo, schedule, Path(run), {"kind": "seeds"})
+    values = [round(each, 2) for each in amounts().tolist()]
+    return replace(seed, parameters={**seed.parameters, **dict(zip(AMOUNTS, values, strict=True))})

@@ -31,8 +31,8 @@ def train_stylizer(
     photos: PhotoFolders,
     run: Run,
     only: Annotated[Path | None, Option(help="A text file naming the paintings to use.")] = None,
-    alpha: Annotated[float, Option(min=0, help="The style loss's weight, α.")] = 1.5,
-    steps: Steps = 1000,
+    alpha: Annotated[float, Option(min=0, help="The style loss's weight, α.")] = 2.0,
+    steps: Steps = 400,
     loss_network: Annotated[str, Option(help="One of timm's plain VGGs.")] = "vgg16.tv_in1k",
     check_every: CheckEvery = 200,
     random_seed: RandomSeed = 0,
@@ -67,7 +67,7 @@ def train_seeds(
     random_seed: RandomSeed = 0,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Copy a pack, tuning where some seeds put their colours so that they gain more."""
+    """Copy a pack, tuning some seeds' amounts of colour, strokes and motifs for more gain."""
     trainer_module("stylizer.tuning").tune_seeds(
         pack,
         names,
