@@ -67,7 +67,7 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Make a seed. Use it with `scube enhance --seeds PACK`."""
-    refiner = refine and require("scube_training.stylizer.refine", "train")
+    refiner = refine and require("scube_training.stylizer.tuning", "train")
     photos = refine and require("scube_training.datasets", "train").find_photos([refine])
     credit = given(artist=artist, title=title)
     seed = scube.add_seed(
@@ -80,7 +80,7 @@ def add(
         overwrite=overwrite,
     )
     if refiner:
-        refiner.refine_seed(pack, seed.name, source, photos)
+        refiner.refine_seed(pack, seed.name, photos)
     emit(
         {"name": seed.name, "pack": str(pack)},
         f"Added {seed.name}. To let it compete, use: --seeds default --seeds {pack}",
