@@ -84,3 +84,9 @@ def test_a_bundles_models_still_run():
         for model in (scube.load_model(bundle / name) for name in seed["models"]):
             values |= model.outputs(**{name: values[name] for name in model.inputs})
         assert difference(0.2 * small + 0.8 * values["styled"], expected).max() <= 2
+
+
+def test_an_attention_scorer_scores_the_same():
+    score = scube.Pipeline(scorer=STORED / "shvf.onnx").score
+    upright = picture("small")
+    assert [score(upright), score(upright[::-1])] == pytest.approx([0.542523, 0.535208], abs=1e-4)

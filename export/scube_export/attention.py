@@ -47,28 +47,31 @@ two_views (uint8[N,H,W,3] images) => (float[N,3,h,w] pixels, float[N,3,y,x] dist
 """
 
 
-def export_saliency(run: Path, output: Path) -> None:
+def export_saliency(run: Path, output: Path, **terms: str) -> None:
     checkpoint = load_checkpoint(run, "saliency")
     network = SaliencyNetwork(checkpoint["settings"]["backbone"])
     network.load_state_dict(checkpoint["weights"])
-    outputs, metadata = ["saliency", "subject"], provenance(checkpoint)
+    outputs, metadata = ["saliency", "subject"], provenance(checkpoint) | terms
     write_bytes(output, compact_model(squash(HEIGHT, WIDTH), network, outputs, metadata, 12000))
 
 
-def export_detector(run: Path, output: Path) -> None:
+def export_detector(run: Path, output: Path, **terms: str) -> None:
     checkpoint = load_checkpoint(run, "detector")
     network = DetectorNetwork()
     network.load_state_dict(checkpoint["weights"])
     views = parse_graph(_TWO_VIEWS)
-    write_bytes(output, compact_model(views, network, MAPS, provenance(checkpoint), 4096))
+    write_bytes(output, compact_model(views, network, MAPS, provenance(checkpoint) | terms, 4096))
 
 
-def export_objects(photos: Sequence[Path], output: Path, pretrained: bool = True) -> None:
+def export_objects(
+    photos: Sequence[Path], output: Path, pretrained: bool = True, **terms: str
+) -> None:
     network = objects.ObjectNetwork(photos, pretrained)
     metadata = {
         "kind": "objects",
-        "names": [each.partition(",")[0] for each in ImageNetInfo().label_descriptions(True)],
+        "names": [each.partition(",")[0] for each in ImageNetInfo().label_descriptions()],
         "provenance": {"backbone": objects.BACKBONE, "pictures": len(photos)},
+        **terms,
     }
     wrapper = squash(objects.SIDE, objects.SIDE)
-    write_bytes(output, compact_model(wrapper, network, ["classes"], metadata, 4096))
+    write_bytes(output, compact_model(wrapper, network, ["classes"], metadata, 1024))

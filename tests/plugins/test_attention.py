@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from helpers import grey
+from matplotlib import cbook
 from PIL import Image, ImageDraw
+from sklearn.datasets import load_sample_image
 
 import scube
+from scube_plugins.attention.histograms import class_histogram, spatial_histogram
 from scube_plugins.attention.itti import normalise
+from scube_plugins.attention.objects import name_objects
 from scube_plugins.attention.segmentation import object_saliency, segment
-from scube_plugins.attention.shvf import ShvfScorer, spatial_histogram
+from scube_plugins.attention.shvf import ShvfScorer
+from scube_plugins.locations import MODELS
 
 TARGETS = {
     "colour": {"fill": (230, 30, 30)},
@@ -69,6 +74,22 @@ def test_histograms_by_arithmetic():
     assert (whole[0], whole[15]) == (0.75, 0.25)
     assert np.flatnonzero(local).tolist() == [15, 16, 32, 48]
     assert joint == pytest.approx(np.concatenate([whole / 5, local * 4 / 5]))
+
+
+def test_class_histograms_by_arithmetic():
+    classes = np.array([[0, 0], [0, 2]])[..., None]
+    attention = np.array([[0, 0.1], [0, 1]], np.float32)
+    assert class_histogram(classes, 3, None, "global").tolist() == [0.75, 0, 0.25]
+    areas, glanced, looked = class_histogram(classes, 3, attention, "global").reshape(3, 3).tolist()
+    assert (areas, glanced, looked) == ([0.75, 0, 0.25], [0.25, 0, 0.25], [0, 0, 0.25])
+    assert np.flatnonzero(class_histogram(classes, 3, None, "local")).tolist() == [0, 3, 6, 11]
+
+
+def test_objects_get_their_names():
+    names = scube.load_model(MODELS / "objects.onnx").metadata["names"]
+    portrait = scube.read_pixels(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    assert "suit" in [names[each] for each in name_objects(portrait)[6, 4]]
+    assert "palace" in [names[each] for each in name_objects(load_sample_image("china.jpg"))[4, 2]]
 
 
 def test_segmentation_separates_an_object_from_its_ground():

@@ -40,9 +40,7 @@ def test_the_detector_learns_and_exports(cli, discs, monkeypatch):
     options = ["--labels", "labels", "--no-pretrained", "--steps", 120]
     cli("train", "detector", "photos", *options, "-o", "run")
     cli("export", "detector", "run", "-o", "detector.onnx")
-    photo, label = (Image.new("RGB", (384, 384), ground) for ground in [(10, 30, 60), 0])
-    for page, picture in zip((photo, label), disc(99), strict=True):
-        page.paste(picture, (200, 90))
+    photo, label = (picture.resize((384, 384)) for picture in disc(99))
     faces = scube.Pipeline(detector="detector.onnx").analyse(photo).faces
     inside = np.asarray(label)[..., 0] > 0
     assert faces[inside].mean() > 0.7

@@ -75,8 +75,9 @@ def test_the_attention_experiment_reads_isolas_layout(cli, tmp_path):
         savemat(root / "Random splits" / f"{name}.mat", {name: values})
     report = cli("evaluate", "attention", "isola", "-o", "out")
     assert float(cells(report, "Object areas")[1]) > 0.9
-    assert cells(report, "Other half of the observers")[1] == "1.00"
+    assert cells(report, "Other half of the observers")[1] == "1.000"
     assert report.count("| SHVF") == 10
+    assert report.count("| Named objects") == 6
     assert (tmp_path / "out" / "attention-curves.png").exists()
 
 
@@ -87,5 +88,5 @@ def test_the_attention_experiment_reads_observer_halves(cli, rated, tmp_path):
         "\n".join(["file,split1_half1,split1_half2,category", *rows])
     )
     report = cli("evaluate", "attention", "set", "--trials", 1, "-o", "out")
-    assert cells(report, "Other half of the observers")[1] == "-1.00"
+    assert cells(report, "Other half of the observers")[1] == "-1.000"
     assert float(cells(report, "Scene category")[1]) < -0.8

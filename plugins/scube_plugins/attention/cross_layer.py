@@ -21,6 +21,8 @@ class CrossLayerSaliency:
     from both feed the local layer back into the global one.
     """
 
+    identity = "cross-layer 1"
+
     def saliency(self, image: scube.Pixels) -> Map:
         features = _features(image)
         global_layer, local_layer = _global_contrast(features), _local_contrast(features)

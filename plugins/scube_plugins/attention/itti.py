@@ -23,6 +23,8 @@ _CENTRE_REACH = 0.4
 class IttiSaliency:
     """The 42 feature maps of intensity, colour and orientation, then a blur and a centre prior."""
 
+    identity = "itti 1"
+
     def saliency(self, image: scube.Pixels) -> Map:
         red, green, blue = cv2.split(fitted(image, _LONGEST_SIDE).astype(np.float32) / 255)
         intensity = (red + green + blue) / 3

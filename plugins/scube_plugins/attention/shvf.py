@@ -1,4 +1,4 @@
-"""The attention paper's predictor: spatial histograms of visual features (SHVF), and an SVR."""
+"""The attention paper's predictor: an SVR on histograms of objects and the attention they get."""
 
 import os
 from collections.abc import Sequence
@@ -7,31 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-from scube.errors import unknown_name
-from scube.plugins.choosing import choose_plugin
+from scube_plugins.attention.histograms import class_histogram, spatial_histogram
+from scube_plugins.attention.maps import Map
+from scube_plugins.attention.objects import CLASSES, name_objects
 from scube_plugins.attention.segmentation import Labels, checked_labels, object_saliency, segment
 from scube_plugins.locations import MODELS
 
-HISTOGRAMS = ("global", "local", "joint")
 
-_LEVELS = 16
+def describe(
+    image: scube.Pixels, saliency: Map, outlines: Labels | None, kind: str
+) -> NDArray[np.float32]:
+    """What the SVR reads. With `outlines`, attention is spread evenly over each object."""
+    attention = saliency if outlines is None else object_saliency(saliency, outlines)
+    return class_histogram(name_objects(image), CLASSES, attention, kind)
 
 
-def quadrants(values: np.ndarray) -> list[np.ndarray]:
-    return [cell for half in np.array_split(values, 2) for cell in np.array_split(half, 2, 1)]
-
-
-def spatial_histogram(object_map: NDArray[np.float32], kind: str) -> NDArray[np.float32]:
-    """Saliency levels over the whole map (global), its four quadrants (local), or both (joint).
-
-    Each cell's histogram sums to 1, and so does their concatenation.
-    """
-    if kind not in HISTOGRAMS:
-        raise unknown_name("histogram", kind, HISTOGRAMS)
-    levels = np.clip(object_map * _LEVELS, 0, _LEVELS - 1).astype(int)
-    cells = [levels] * (kind != "local") + quadrants(levels) * (kind != "global")
-    shares = [np.bincount(cell.ravel(), minlength=_LEVELS) / max(cell.size, 1) for cell in cells]
-    return (np.concatenate(shares) / len(cells)).astype(np.float32)
+def _describe_unnamed(
+    image: scube.Pixels, saliency: Map, outlines: Labels | None, kind: str
+) -> NDArray[np.float32]:
+    """What a model reads whose metadata names no `objects`."""
+    outlines = segment(image) if outlines is None else outlines
+    return spatial_histogram(object_saliency(saliency, outlines), kind)
 
 
 class ShvfScorer:
@@ -45,15 +41,15 @@ class ShvfScorer:
         self.model = scube.load_model(path).expect("shvf")
         self.identity = self.model.metadata["id"]
         choice = saliency or self.model.metadata["saliency"]
-        self._saliency = choose_plugin("saliency", choice, scube.default_registry())
+        self._saliency = scube.Pipeline(saliency=choice).saliency_model
+        self._describe = describe if "objects" in self.model.metadata else _describe_unnamed
 
     def score(
         self, images: Sequence[scube.Pixels], labels: Sequence[Labels] | None = None
     ) -> NDArray[np.float32]:
-        """`labels` outlines each image's objects. Without it, they are segmented automatically."""
-        histograms = []
+        """`labels` outlines each image's objects, with a number for each."""
+        histograms, kind = [], self.model.metadata["histogram"]
         for index, image in enumerate(images):
-            objects = checked_labels(labels[index], image.shape) if labels else segment(image)
-            object_map = object_saliency(self._saliency.map(image), objects)
-            histograms.append(spatial_histogram(object_map, self.model.metadata["histogram"]))
+            outlines = checked_labels(labels[index], image.shape) if labels else None
+            histograms.append(self._describe(image, self._saliency.map(image), outlines, kind))
         return self.model.run(histograms=np.stack(histograms))[0]

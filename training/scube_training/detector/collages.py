@@ -11,6 +11,10 @@ from torch.nn import functional
 
 from scube_training.detector.labels import Labelled, unmarked
 from scube_training.detector.lettering import Lettering, any_colour, log_uniform
+from scube_training.detector.network import STRIDE
+
+Batch = tuple[Tensor, Tensor, Tensor]
+"""Pictures, and for each cell of the maps how sure its label is of yes, and how sure of no."""
 
 _SMOOTH = Image.Resampling.BILINEAR
 _OVAL = Image.radial_gradient("L").point(lambda level: min(255, max(0, (181 - level) * 6)))
@@ -26,15 +30,17 @@ class Collages:
             for channel in range(3)
         )
 
-    def batch(self, count: int, side: int) -> tuple[Tensor, Tensor]:
-        """Pictures and labels, both count×3×side×side in [0, 1]. Follows torch's generator."""
+    def batch(self, count: int, side: int) -> Batch:
+        """Square pictures, drawn by torch's generator."""
         random = Random(int(torch.randint(2**31, ())))
         pages = [self._page(side, random) for _ in range(count)]
         photos, labels = (
             torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 255
             for pictures in ([page.photo for page in pages], [page.label for page in pages])
         )
-        return _relight(photos), labels
+        votes = labels * 2 - 1
+        yes, no = (functional.avg_pool2d(each.relu(), STRIDE) for each in (votes, -votes))
+        return _relight(photos), yes, no
 
     def _page(self, side: int, random: Random) -> Labelled:
         page = _plain_ground(side, random)
@@ -43,30 +49,33 @@ class Collages:
             for _ in range(3):
                 if self._paste_view(page, random):
                     break
-        if self._faces and random.random() < 0.15:
+        if self._faces and random.random() < 0.1:
             for _ in range(random.randint(1, 4)):
                 self._paste_face(page, random)
         if random.random() < (0.8 if plain else 0.3):
             for _ in range(random.choice([1, 1, 2])):
                 self._lettering.write(page, random, log_uniform(random, 7, 0.45 * side))
+        if plain and random.random() < 0.3:
+            self._lettering.write(page, random, log_uniform(random, 3.5, 12), paragraph=True)
         return page
 
     def _paste_view(self, page: Labelled, random: Random) -> bool:
         """Paste a photo at some zoom, and say whether it covered most of the page."""
         side = page.photo.width
         kinds = [self._faces, self._skin, self._text, None]
-        if marked := random.choices(kinds, [0.36, 0.1, 0.07, 0.47])[0]:
+        if marked := random.choices(kinds, [0.29, 0.08, 0.07, 0.56])[0]:
             source, spots = random.choice(marked)
             rows, columns = random.choices(spots, [s[0].stop - s[0].start for s in spots])[0]
             centre = (columns.start + columns.stop) / 2, (rows.start + rows.stop) / 2
             height = rows.stop - rows.start
-            zoom = log_uniform(random, max(0.4, min(8 / height, 1)), 2)
-            if marked is self._faces and height > 24 and random.random() < 0.35:
-                zoom = min(4, random.uniform(60, 190) / height)
+            zoom = log_uniform(random, max(0.4, min(8 / height, 1)), 1.8)
+            if marked is self._faces and height > 40 and random.random() < 0.5:
+                zoom = min(2.2, random.uniform(70, 190) / height)
         else:
-            source = random.choice(self._empty if random.random() < 0.25 else self._labelled)
+            source = random.choice(self._empty if random.random() < 0.15 else self._labelled)
             centre = random.gauss(0.5, 0.15) * source.photo.width, source.photo.height / 2
-            zoom = log_uniform(random, 0.5, 2.2)
+            # Wider than the faces' zooms, or the network would take any blur for a face.
+            zoom = log_uniform(random, 0.45, 2.2) if random.random() < 0.8 else random.uniform(2, 7)
 
         window, place = [], []
         for middle, length in zip(centre, source.photo.size, strict=True):
@@ -121,7 +130,7 @@ def _plain_ground(side: int, random: Random) -> Labelled:
 
 def _darken_skin(photo: Image.Image, label: Image.Image, random: Random) -> Image.Image:
     """Most people in the public photos are pale."""
-    level = random.uniform(90, 190)
+    level = random.uniform(60, 190)
     tint = Image.new("RGB", photo.size, (int(level), int(level * 0.88), int(level * 0.8)))
     return Image.composite(ImageChops.multiply(photo, tint), photo, label.getchannel(1))
 
@@ -142,4 +151,4 @@ def _relight(photos: Tensor) -> Tensor:
     soft = functional.avg_pool2d(photos[: count // 4], 3, 1, 1, count_include_pad=False)
     photos[: count // 4].lerp_(soft, -1.5 * torch.rand(count // 4, 1, 1, 1))
     grain = torch.randn(1, *photos.shape[1:]) * sometimes(0.3, 0.02)
-    return (photos + grain).clamp_(0, 1).contiguous(memory_format=torch.channels_last)
+    return (photos + grain).clamp_(0, 1)

@@ -16,6 +16,9 @@ Colour = tuple[int, ...]
 
 _EM = 56
 _LETTERS = "eeeeetttaaaooiiinnsssrrhhlldcumfpgwybvkxjqz"
+# Lines, and words on each.
+_BLOCKS = [(1, 1), (1, 1), (1, 2), (1, 2), (2, 1), (2, 2), (4, 3)]
+_PARAGRAPHS = [(5, 10), (12, 8)]
 _LEAST_CONTRAST = 110
 """Between ink and ground, summed over red, green and blue."""
 
@@ -55,11 +58,14 @@ class Lettering:
     def __init__(self, fonts: Sequence[ImageFont.FreeTypeFont], count: int, seed: int) -> None:
         """Sets `count` blocks of text once, since setting type costs more than placing it."""
         random = Random(seed)
-        self._blocks = [_set_block(random.choice(fonts), random) for _ in range(count)]
+        self._blocks, self._paragraphs = (
+            [_set_block(random.choice(fonts), random, *random.choice(shapes)) for _ in range(many)]
+            for shapes, many in [(_BLOCKS, count), (_PARAGRAPHS, 1 + count // 50)]
+        )
 
-    def write(self, page: Labelled, random: Random, em: float) -> None:
+    def write(self, page: Labelled, random: Random, em: float, paragraph: bool = False) -> None:
         """Draw one block, with letters `em` pixels high, somewhere on the page."""
-        block = random.choice(self._blocks)
+        block = random.choice(self._paragraphs if paragraph else self._blocks)
         zoom = em / _EM
         across = zoom * log_uniform(random, 0.6, 1.25)
         size = math.ceil(block.ink.width * across), math.ceil(block.ink.height * zoom)
@@ -110,9 +116,8 @@ def _word(random: Random) -> str:
     return word + random.choice([""] * 12 + list(".,!?"))
 
 
-def _set_block(font: ImageFont.FreeTypeFont, random: Random) -> _Block:
-    case = random.choice([str.upper, str.upper, str.title, str.lower])
-    count, words = random.choice([(1, 1), (1, 1), (1, 2), (1, 2), (2, 1), (2, 2), (4, 3)])
+def _set_block(font: ImageFont.FreeTypeFont, random: Random, count: int, words: int) -> _Block:
+    case = random.choice([str.lower] if words > 3 else [str.upper, str.upper, str.title, str.lower])
     gap = " " if random.random() < 0.08 else ""
     texts = [gap.join(case(" ".join(_word(random) for _ in range(words)))) for _ in range(count)]
     leading, margin = round(_EM * random.uniform(1, 1.5)), _EM // 10

@@ -1,18 +1,20 @@
 """Trains the detector on labelled photos and on text that it draws itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.data import DataLoader, Dataset
 
 from scube import InputError
 from scube_training.datasets import find_photos
-from scube_training.detector.collages import Collages
+from scube_training.detector.collages import Batch, Collages
 from scube_training.detector.labels import read_labelled
 from scube_training.detector.lettering import Lettering, find_fonts
-from scube_training.detector.network import BACKBONE, STRIDE, DetectorNetwork
+from scube_training.detector.network import BACKBONE, DetectorNetwork
 from scube_training.runs import Schedule, torch_device, train
 from scube_training.splits import split_of
 
@@ -20,7 +22,7 @@ SIDES = (128, 160, 160, 224)
 """Small pictures are cheap; large ones teach the network to do without a border in sight."""
 PIXELS_IN_A_BATCH = 24 * 160**2
 
-_MISS_COST = 2
+_MISS_COST = 1.3
 """A missed face turns scarlet, while a false find only keeps a patch's colour."""
 _MOST_TEXT_BLOCKS = 2500
 
@@ -52,10 +54,10 @@ def train_detector(
     network = DetectorNetwork(pretrained).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network.stages[0].requires_grad_(not pretrained)
 
-    def judge(pictures: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
+    def judge(pictures: Tensor, yes: Tensor, no: Tensor) -> tuple[Tensor, Tensor]:
         """The cross-entropy and the mean Dice coefficient."""
-        logits, votes = network.logits(pictures.to(device)), label.to(device) * 2 - 1
-        yes, no = (functional.avg_pool2d(each.relu(), STRIDE) for each in (votes, -votes))
+        logits = network.logits(pictures.to(device, memory_format=torch.channels_last))
+        yes, no = yes.to(device), no.to(device)
         missed, false = functional.softplus(-logits), functional.softplus(logits)
         found, wrong, wanted = (
             each.sum((0, 2, 3)) for each in (logits.sigmoid() * yes, logits.sigmoid() * no, yes)
@@ -63,9 +65,10 @@ def train_detector(
         overlap = (2 * found + 1) / (found + wrong + wanted + 1)
         return (_MISS_COST * yes * missed + no * false).mean(), overlap.mean()
 
+    batches = _batches(collages)
+
     def loss() -> Tensor:
-        side = SIDES[int(torch.randint(len(SIDES), ()))]
-        entropy, overlap = judge(*collages.batch(PIXELS_IN_A_BATCH // side**2, side))
+        entropy, overlap = judge(*next(batches))
         return 4 * entropy - overlap
 
     record = {"kind": "detector", "backbone": BACKBONE, "pictures": len(labelled)}
@@ -73,3 +76,19 @@ def train_detector(
     groups = [{"params": network.stages.parameters(), "lr": 1.2e-3}, {"params": decoder}]
     optimizer = torch.optim.AdamW(groups, 6e-3, weight_decay=0.03, fused=True)
     return train(network, optimizer, loss, schedule, run, record, lambda: float(judge(*checks)[1]))
+
+
+class _SeededBatches(Dataset[Batch]):
+    def __init__(self, collages: Collages) -> None:
+        self._collages, self._sides, self._pixels = collages, SIDES, PIXELS_IN_A_BATCH
+
+    def __getitem__(self, seed: int) -> Batch:
+        torch.manual_seed(seed)
+        side = self._sides[seed % len(self._sides)]
+        return self._collages.batch(self._pixels // side**2, side)
+
+
+def _batches(collages: Collages) -> Iterator[Batch]:
+    """Made ahead in another process. Each follows from its step's seed, so a run can resume."""
+    seeds = count(torch.initial_seed())
+    yield from DataLoader(_SeededBatches(collages), None, sampler=seeds, num_workers=1)

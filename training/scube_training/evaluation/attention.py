@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 import scube_plugins
 from scube.files import atomic_write, write_bytes
 from scube.progress import progress
-from scube_plugins.attention.shvf import HISTOGRAMS
-from scube_training.evaluation.descriptors import APPEARANCE, DEEP, describe
+from scube_plugins.attention.histograms import HISTOGRAMS
+from scube_training.evaluation.descriptors import APPEARANCE, DEEP, NAMED, describe
 from scube_training.evaluation.observers import ObserverData, Trial, read_observer_data
 from scube_training.evaluation.reporting import plot_curves, table
 from scube_training.fit.svr import fit_svr, intersection_kernel
@@ -26,7 +26,7 @@ _HEADINGS = ["Features", "ρ", "Top-20", "Top-100", "Bottom-20", "Bottom-100"]
 def evaluate(folder: Path, output: Path, trials: int = 25, labels: Path | None = None) -> str:
     """Write `attention.md` and the plots into `output`, and return the tables."""
     data = read_observer_data(folder, trials, labels)
-    inputs = (folder.resolve(), len(data.pictures), labels, scube_plugins.trunk().identity)
+    inputs = (folder.resolve(), len(data.pictures), labels, scube_plugins.trunk().identity, NAMED)
     work = output / "work" / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
     features = _cached(work / "features.npz", partial(describe, data))
     deep = features.pop(DEEP)[:, 0]
@@ -45,7 +45,7 @@ def evaluate(folder: Path, output: Path, trials: int = 25, labels: Path | None =
     )
     if data.unseen.sum() >= 8:
         compared = {DEEP: [deep] * len(data.trials), **predictions}
-        names = [DEEP, "SHVF joint, learned", APPEARANCE, HUMANS]
+        names = [DEEP, f"{NAMED}, learned", "SHVF joint, learned", APPEARANCE, HUMANS]
         rows = [_row(name, compared[name], data.trials, data.unseen) for name in names]
         title = (
             f"The same test halves, cut to the {data.unseen.sum()} pictures new to the deep scorer"
@@ -60,7 +60,7 @@ def _cached(path: Path, compute: Callable[[], dict[str, np.ndarray]]) -> dict[st
     if not path.exists():
         arrays = compute()
         with atomic_write(path, overwrite=True) as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            np.savez_compressed(file, allow_pickle=False, **arrays)
     with np.load(path) as stored:
         return dict(stored)
 
@@ -84,7 +84,7 @@ def _row(name: str, scores: list[np.ndarray], trials: list[Trial], usable: np.nd
         ends = [top_n_curve(sign * guess, truth)[:n][-1] for sign in (1, -1) for n in (20, 100)]
         figures.append([spearman(guess, truth), *ends])
     correlation, *means = np.mean(figures, axis=0)
-    return [name, f"{correlation:.2f}", *(f"{mean:.1%}" for mean in means)]
+    return [name, f"{correlation:.3f}", *(f"{mean:.1%}" for mean in means)]
 
 
 def _plot(predictions: dict[str, list[np.ndarray]], trials: list[Trial], path: Path) -> None:
@@ -100,7 +100,8 @@ def _plot(predictions: dict[str, list[np.ndarray]], trials: list[Trial], path: P
             for name in [HUMANS, *names]
         }
 
-    objects = [name for name in predictions if name.startswith(("Object", "Scene", "SHVF joint"))]
+    shown = ("Object", "Scene", "SHVF joint", f"{NAMED}, no", f"{NAMED}, learned")
+    objects = [name for name in predictions if name.startswith(shown)]
     panels = {"Figure 4: objects and attention": curves(objects)}
     for number, model in ((5, "itti"), (6, "cross-layer")):
         names = [f"SHVF {kind}, {model}" for kind in HISTOGRAMS]

@@ -9,15 +9,25 @@ from numpy.typing import NDArray
 import scube
 import scube_plugins
 from scube.progress import progress
+from scube_plugins.attention.histograms import (
+    HISTOGRAMS,
+    class_histogram,
+    quadrants,
+    spatial_histogram,
+)
+from scube_plugins.attention.maps import favouring_centre
+from scube_plugins.attention.objects import CLASSES, name_objects
 from scube_plugins.attention.segmentation import Labels, object_saliency
-from scube_plugins.attention.shvf import HISTOGRAMS, quadrants, spatial_histogram
 from scube_training.evaluation.observers import ObserverData
 
 SALIENCY_MODELS = ("itti", "cross-layer", "learned")
 APPEARANCE = "Colour and HOG"
 DEEP = "Deep scorer"
+NAMED = "Named objects"
 
 _ORIENTATIONS = 9
+_CENTRE = favouring_centre(np.ones((32, 32), np.float32), 0.18)
+"""The same map for every picture: a control that tells attention from mere position."""
 
 
 def describe(data: ObserverData) -> dict[str, NDArray[np.float32]]:
@@ -26,8 +36,12 @@ def describe(data: ObserverData) -> dict[str, NDArray[np.float32]]:
     scorer = scube_plugins.trunk()
     rows: dict[str, list[np.ndarray]] = defaultdict(list)
     for picture, labels in progress(data.labelled_pictures(), "Features", len(data.pictures)):
-        for name, model in models.items():
-            object_map = object_saliency(model.map(picture), labels)
+        maps = {name: model.map(picture) for name, model in models.items()}
+        classes = name_objects(picture)
+        for name, attention in {"no attention": None, "centre": _CENTRE, **maps}.items():
+            rows[f"{NAMED}, {name}"].append(class_histogram(classes, CLASSES, attention, "joint"))
+        for name, attention in maps.items():
+            object_map = object_saliency(attention, labels)
             for kind in HISTOGRAMS:
                 rows[f"SHVF {kind}, {name}"].append(spatial_histogram(object_map, kind))
         for name, values in object_features(labels, classed=data.classes is not None).items():

@@ -11,9 +11,9 @@ from scipy.io import loadmat
 
 import scube
 from scube.errors import one_line
-from scube_plugins.attention.segmentation import Labels
+from scube_plugins.attention.segmentation import Labels, segment
 from scube_training.datasets import read_rated
-from scube_training.fit.shvf import labels_for
+from scube_training.fit.shvf import read_outlines
 from scube_training.tables import read_table
 
 _ISOLA_IMAGES = 2222
@@ -42,10 +42,13 @@ class ObserverData:
     def labelled_pictures(self) -> Iterator[tuple[scube.Pixels, Labels]]:
         for index, picture in enumerate(self.pictures):
             photo = scube.read_image(picture)
-            if self.classes is None or isinstance(self.classes, Path):
-                yield photo.frames[0].proxy, labels_for(picture, photo, self.classes)
+            image = photo.frames[0].proxy
+            if self.classes is None:
+                yield image, segment(image)
+            elif isinstance(self.classes, Path):
+                yield image, read_outlines(picture, photo, self.classes)
             else:
-                yield photo.frames[0].proxy, self.classes[index]
+                yield image, self.classes[index]
 
 
 def read_observer_data(folder: Path, trials: int, labels: Path | None = None) -> ObserverData:

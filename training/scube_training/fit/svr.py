@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import SVR
 
@@ -10,9 +9,14 @@ _GRID = {"C": [0.02, 0.1, 0.5], "epsilon": [0.03, 0.1]}
 
 
 def intersection_kernel(histograms: NDArray[np.floating]) -> NDArray[np.float64]:
-    """The sum of the bins' minima for every pair of rows, by min(a, b) = (a + b − |a − b|) / 2."""
-    totals = histograms.sum(1, dtype=np.float64)
-    return (totals[:, None] + totals - cdist(histograms, histograms, "cityblock")) / 2
+    """The sum of the bins' minima for every pair of rows. Empty bins cost nothing."""
+    bins = np.ascontiguousarray(histograms.T)
+    kernel = np.zeros((len(histograms),) * 2)
+    for row, histogram in enumerate(histograms):
+        used = np.flatnonzero(histogram)
+        minima = np.minimum(bins[used, row:], histogram[used, None])
+        kernel[row, row:] = kernel[row:, row] = minima.sum(0)
+    return kernel
 
 
 def fit_svr(kernel: NDArray[np.floating], scores: NDArray[np.floating]) -> SVR:

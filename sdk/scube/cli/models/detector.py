@@ -8,6 +8,7 @@ from typer import Option
 from scube.cli import options
 from scube.cli.models.shared import (
     CheckEvery,
+    Licence,
     Photos,
     Pretrained,
     RandomSeed,
@@ -16,12 +17,12 @@ from scube.cli.models.shared import (
     TrainedRun,
     claim,
     export,
+    exporter,
     make_schedule,
     train,
     trainer_module,
 )
 from scube.cli.output import note
-from scube.errors import require
 
 
 @train.command("detector")
@@ -54,7 +55,12 @@ def train_detector(
 
 @export.command("detector")
 def export_detector(
-    run: TrainedRun, output: options.Output, overwrite: options.Overwrite = False
+    run: TrainedRun,
+    output: options.Output,
+    licence: Licence = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a trained detector, checked against PyTorch."""
-    require("scube_export.attention", "train").export_detector(run, claim(output, overwrite))
+    exporter("attention").export_detector(
+        run, claim(output, overwrite), **options.given(licence=licence)
+    )

@@ -10,6 +10,7 @@ from scube.cli.models.shared import (
     MOBILENET,
     Backbone,
     CheckEvery,
+    Licence,
     Pretrained,
     RandomSeed,
     Run,
@@ -17,12 +18,12 @@ from scube.cli.models.shared import (
     TrainedRun,
     claim,
     export,
+    exporter,
     make_schedule,
     train,
     trainer_module,
 )
 from scube.cli.output import note
-from scube.errors import require
 
 
 @train.command("saliency")
@@ -50,7 +51,12 @@ def train_saliency(
 
 @export.command("saliency")
 def export_saliency(
-    run: TrainedRun, output: options.Output, overwrite: options.Overwrite = False
+    run: TrainedRun,
+    output: options.Output,
+    licence: Licence = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a trained saliency model, checked against PyTorch."""
-    require("scube_export.attention", "train").export_saliency(run, claim(output, overwrite))
+    exporter("attention").export_saliency(
+        run, claim(output, overwrite), **options.given(licence=licence)
+    )

@@ -22,6 +22,8 @@ from scube_training.splits import split_of
 
 _LIKELY_FACE = 0.6
 """Skin is sought in photos with such a face."""
+_A_PERSON = 0.78
+"""In a photo without such a face, no face and no skin is marked as sure."""
 _OTHERS = 10
 """One in this many of the other photos shows the skin teacher what isn't skin."""
 
@@ -95,7 +97,8 @@ def _combine(
             unsure |= oval
     face_levels = np.where(sure, 255, np.where(unsure, 128, 0))
     skin_levels = np.maximum(np.clip(2 * skin - 0.6, 0, 1) * 255, face_levels)
-    return np.dstack([face_levels, skin_levels, text]).astype(np.uint8)
+    most = 255 if (faces[:, 4] >= _A_PERSON).any() else 128
+    return np.dstack([face_levels.clip(0, most), skin_levels.clip(0, most), text]).astype(np.uint8)
 
 
 if __name__ == "__main__":
