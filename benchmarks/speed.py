@@ -77,7 +77,7 @@ def milliseconds(call: Callable[[], object], repeats: int = 9) -> float:
 
 
 def in_turn(call: Callable[[Any], object], *inputs: object) -> Callable[[], object]:
-    """The painter remembers its latest photo, so a fair timing never repeats one."""
+    """A fair timing never repeats a photo, in case anything is remembered of it."""
     turns = cycle(inputs)
     return lambda: call(next(turns))
 
@@ -159,7 +159,7 @@ def on_their_own(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iter
     yield from ([name, f"{milliseconds(call):.0f} ms"] for name, call in calls.items())
     search = milliseconds(in_turn(scube.Pipeline(scorer=Brightness()).enhance, *both_ways(vga)), 1)
     yield [
-        f"`enhance` with a custom scorer, trying all {len(pipeline.seeds)} seeds",
+        f"`enhance` with a custom scorer and {len(pipeline.seeds)} seeds",
         f"{search / 1000:.1f} s",
     ]
 

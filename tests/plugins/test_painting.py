@@ -105,7 +105,7 @@ def test_blocks_leave_no_grid():
     for axis in (0, 1):
         steps = np.abs(np.diff(painted, axis=axis, append=0)).mean((1 - axis, 2))[:368]
         by_place_in_block = steps.reshape(-1, 16).mean(0)
-        assert by_place_in_block.max() < 1.3 * by_place_in_block.min()
+        assert by_place_in_block.max() < 1.25 * by_place_in_block.mean()
 
 
 def test_at_full_size_paint_has_its_own_texture_and_matches_the_proxy():

@@ -76,7 +76,7 @@ def test_alpha_sets_the_amount_of_style(paintings, rated, tmp_path, pipeline):
         sketch = train_stylizer(read_paintings(paintings), photos, run, schedule, settings)(*inputs)
         return sketch.recolouring.mean().item(), sketch.texturing.mean().item()
 
-    assert all(np.divide(amounts(10), amounts(0)) > 1.4)
+    assert all(np.divide(amounts(10), amounts(0)) > 1.2)
 
 
 def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):

@@ -24,7 +24,7 @@ _CANDIDATES = 2500
 _PAINTING_SIDE = 480
 _GLANCE = slice(2, None, 4)
 """The pixels of a patch that are compared."""
-_WEBP_QUALITY = 80
+_WEBP_QUALITY = 85
 
 
 def make_tile(source: Path | IO[bytes]) -> bytes:

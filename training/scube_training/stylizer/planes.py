@@ -52,8 +52,8 @@ def ramp(values: Tensor, zero: float, one: float) -> Tensor:
 
 
 def length(vectors: Tensor) -> Tensor:
-    """Along the second axis, which is kept."""
-    return ((vectors * vectors).sum(1, keepdim=True) + 1e-8).sqrt()
+    """Along the second axis, which is kept. The exporter would drop a smaller floor."""
+    return ((vectors * vectors).sum(1, keepdim=True) + 1e-6).sqrt()
 
 
 def edge_products(light: Tensor) -> Tensor:
