@@ -245,4 +245,39 @@ Dot (a, b, c, d, e, f) => (sum) {{
 }}
 """
 
-OPERATORS = "".join([_PIXELS, _RESIZE_ROWS, _RESIZE, _AS_SIZE, _WORKING_SIZE, _MOMENTS, _SOLVE])
+# The rows of `planes` (N×C×h×w) that lie under a strip of a photo, and the matrix that spreads them
+# over the strip's rows.
+_BAND = f"""
+Band (planes, rows, top, height) => (band, weights) {{
+    {_numbers(zero=0, one=1)}
+    {_lists(second=[1])}
+    strip = Shape<end=1>(rows)
+    count = scube.Number(strip)
+    bottom = Add(top, count)
+    down = Shape<start=2, end=3>(planes)
+    small_height = scube.Number(down)
+    last_row = Sub(small_height, one)
+    scale = Div(small_height, height)
+    numbers = Range(top, bottom, one)
+    unclipped = scube.Positions(numbers, scale)
+    positions = Clip(unclipped, zero, last_row)
+    start = scube.AsSize(top, rows)
+    entry = scube.Positions(start, scale)
+    exit = scube.Positions(bottom, scale)
+    entered = Clip(entry, zero, last_row)
+    left = Clip(exit, zero, last_row)
+    first = Floor(entered)
+    final = Ceil(left)
+    end = Add(final, one)
+    sources = Range(first, end, one)
+    column = Unsqueeze(positions, second)
+    weights = scube.Triangle(sources, column, one)
+
+    indices = Cast<to=7>(sources)
+    band = Gather<axis=2>(planes, indices)
+}}
+"""
+
+OPERATORS = _BAND + "".join(
+    [_PIXELS, _RESIZE_ROWS, _RESIZE, _AS_SIZE, _WORKING_SIZE, _MOMENTS, _SOLVE]
+)

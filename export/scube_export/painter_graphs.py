@@ -125,7 +125,9 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
     flip = Add(remainder, half)
     layers = Concat<axis=1>(dark, to_light, flip, slope)
 
-    area = Mul(height, width)
+    down = scube.AsSize(height, image)
+    wide = scube.AsSize(width, image)
+    area = Mul(down, wide)
     root = Sqrt(area)
     exact = Div(root, sheets)
     limited = Clip(exact, one, largest)
@@ -137,13 +139,13 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
     sheet = Mul(stored, deviation)
     fitted = scube.Shrink(sheet, size)
     square = Squeeze(fitted, leading)
-    fraction = Div(width, side)
+    fraction = Div(wide, side)
     enough = Ceil(fraction)
     copies = Cast<to=7>(enough)
     across = Unsqueeze(copies, first)
     repeats = Concat<axis=0>(second, across)
     band = Tile(square, repeats)
-    columns = Cast<to=7>(width)
+    columns = Cast<to=7>(wide)
     end = Unsqueeze(columns, first)
     grain = Slice(band, first, end, second)
 }}
@@ -152,32 +154,11 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
 _STRIP = """
 strip (uint8[R,W,3] rows, float[1,8,h,w] layers, float[G,W] grain, float top, float height)
     => (uint8[R,W,3] edited)
-<int64[1] first = {0}, int64[1] second = {1}, int64[2] by_channel = {3, -1},
- int64[4] parts = {3, 3, 1, 1},
- float zero = {0}, float half = {0.5}, float one = {1}, float ragged = {0.3},
+<int64[1] first = {0}, int64[2] by_channel = {3, -1}, int64[4] parts = {3, 3, 1, 1},
+ float half = {0.5}, float one = {1}, float ragged = {0.3},
  float relief = {4.2}, float under = {-0.1}, float over = {1.1}>
 {
-    given = Shape<end=1>(rows)
-    count = scube.Number(given)
-    small = Shape<start=2, end=3>(layers)
-    small_height = scube.Number(small)
-    steps = Range(half, count, one)
-    centres = Add(steps, top)
-    scale = Div(small_height, height)
-    scaled = Mul(centres, scale)
-    unclipped = Sub(scaled, half)
-    last_row = Sub(small_height, one)
-    positions = Clip(unclipped, zero, last_row)
-    lowest = ReduceMin<keepdims=0>(positions)
-    highest = ReduceMax<keepdims=0>(positions)
-    start = Floor(lowest)
-    end = Add(highest, one)
-    sources = Range(start, end, one)
-    column = Unsqueeze(positions, second)
-    weights = scube.Triangle(sources, column, one)
-
-    indices = Cast<to=7>(sources)
-    band = Gather<axis=2>(layers, indices)
+    band, weights = scube.Band(layers, rows, top, height)
     leading = Shape<end=3>(band)
     width = Shape<start=1, end=2>(rows)
     wide_shape = Concat<axis=0>(leading, width)
@@ -189,6 +170,11 @@ strip (uint8[R,W,3] rows, float[1,8,h,w] layers, float[G,W] grain, float top, fl
     flip = MatMul(weights, flip_lines)
     slope = MatMul(weights, slope_lines)
 
+    given = Shape<end=1>(rows)
+    count = scube.Number(given)
+    steps = Range(half, count, one)
+    start = scube.AsSize(top, rows)
+    centres = Add(steps, start)
     period = Shape<end=1>(grain)
     side = scube.Number(period)
     fractions = Div(centres, side)
