@@ -66,7 +66,9 @@ def test_the_tutorials_stylizer_makes_a_seed_that_runs_from_a_bundle(site, tmp_p
     assert difference(result, picture)[disc < 40].mean() < 8
     assert difference(result[:40], [180, 90, 90]).mean() < 3
 
-    done = python("-m", "scube", "export", "bundle", "--seeds", pack, "-o", bundle, path=site)
+    done = python(
+        "-m", "scube", "export", "bundle", "--no-fixtures", "--seeds", pack, "-o", bundle, path=site
+    )
     assert done.returncode == 0, done.stderr
     bundled = scube.Pipeline(stylizer=BundledSeeds(bundle), seeds=pack)
     assert np.array_equal(bundled.stylize(photo, "brand"), result)

@@ -1,26 +1,29 @@
 """A folder of ONNX files and a manifest, with which any host does the main job. Needs no torch."""
 
-import hashlib
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import onnx
 
 import scube
-from scube.files import write_bytes
 from scube.plugins.plugin import Plugin
+from scube.render.compositing import OWN_PROXY_AREA
 from scube.render.masks import RAMPS
+from scube.runtime.devices import onnxruntime
 from scube.runtime.models import FAMILIAR_FROM
 from scube.runtime.sessions import GRAPHS
 from scube.search import choice, objective, trials
-from scube.seeds.names import slug
+from scube_export.bundle_files import as_files, write_files
+from scube_export.conformance import conformance
 from scube_export.onnx_files import PIXEL_CONTRACT
 
 BUNDLE_FORMAT = 2
+
+_RELEASES = {"1.18": (21, 10), "1.23": (23, 11)}
+"""Of onnxruntime, with the highest opset and IR version that each reads."""
 
 _SEARCH = {
     "top": trials.DEFAULT_TOP,
@@ -44,44 +47,48 @@ _SEARCH = {
 }
 
 
-class _Files(dict[str, bytes]):
-    """Named by content, so that what many seeds share is written, and loaded, once."""
+def export_bundle(
+    pipeline: scube.Pipeline, folder: str | os.PathLike[str], *, fixtures: bool = True
+) -> None:
+    """Write `pipeline` as a bundle, with the `fixtures` by which a host checks itself.
 
-    def model(self, model: scube.OnnxModel) -> str:
-        name = f"{slug(str(model.metadata.get('kind', 'model')))}-{model.digest[:12]}.onnx"
-        if name not in self:
-            self[name] = model.content
-        return name
-
-    def constant(self, values: NDArray[Any]) -> dict[str, Any]:
-        content = values.astype(values.dtype.newbyteorder("<")).tobytes()
-        name = f"constant-{hashlib.sha256(content).hexdigest()[:12]}.bin"
-        self[name] = content
-        return {"file": name, "type": values.dtype.name, "shape": values.shape}
-
-
-def export_bundle(pipeline: scube.Pipeline, folder: str | os.PathLike[str]) -> None:
-    """Write `pipeline` as a bundle; docs/deployment.md gives the format.
-
-    A plugin or seed that is Python code is refused by name, before anything is written.
+    docs/bundles.md gives the format. A plugin or seed that is Python code is refused by name,
+    before anything is written.
     """
-    files = _Files()
-    manifest = json.dumps(_manifest(pipeline, files), default=files.model, separators=(",", ":"))
-    for name, content in files.items():
-        write_bytes(Path(folder, name), content)
-    write_bytes(Path(folder, "manifest.json"), manifest.encode())
+    manifest = _manifest(pipeline)
+    files = as_files("manifest.json", manifest | {"runtime": _runtime(manifest)})
+    if fixtures:
+        write_files(Path(folder, "conformance"), as_files("cases.json", conformance(pipeline)))
+    write_files(Path(folder), files)
 
 
-def _manifest(pipeline: scube.Pipeline, files: _Files) -> dict[str, Any]:
-    """JSON values, with an OnnxModel wherever a model's file is to be named."""
+def _runtime(manifest: dict[str, Any]) -> dict[str, Any]:
+    """What the most demanding model needs."""
+    files = as_files("manifest.json", manifest)
+    models = [onnx.load_from_string(files[name]) for name in files if name.endswith(".onnx")]
+    ir_version = max(model.ir_version for model in models)
+    opset = max(
+        each.version
+        for model in models
+        for each in model.opset_import
+        if each.domain in ("", "ai.onnx")
+    )
+    able = (name for name, most in _RELEASES.items() if opset <= most[0] and ir_version <= most[1])
+    release = next(able, onnxruntime().__version__)
+    return {"onnxruntime": release, "opset": opset, "ir_version": ir_version}
+
+
+def _manifest(pipeline: scube.Pipeline) -> dict[str, Any]:
+    """JSON values, with an OnnxModel or an array wherever a file is to be named."""
     scorers = [_scorer(scorer, weight) for scorer, weight in pipeline.objective.terms]
     selector = _entry(pipeline.selector) if pipeline.selector_applies else {}
     columns = {each: column for column, each in enumerate(selector.pop("fingerprints", []))}
-    taste = pipeline.strategy.taste()
+    taste, usual_taste = pipeline.strategy.taste(asked=True), pipeline.strategy.taste()
     return {
         "format": BUNDLE_FORMAT,
         "made_by": f"scube {scube.__version__}",
         "pixels": PIXEL_CONTRACT,
+        "own_proxy_area": OWN_PROXY_AREA,
         "graphs": {path.stem: scube.load_model(path) for path in sorted(GRAPHS.glob("*.onnx"))},
         "scorers": scorers,
         "direction": pipeline.objective.direction,
@@ -99,9 +106,9 @@ def _manifest(pipeline: scube.Pipeline, files: _Files) -> dict[str, Any]:
         "ramps": RAMPS,
         "seeds": [
             {
-                **_seed(seed, pipeline.stylizers[seed.stylizer], files),
+                **_seed(seed, pipeline.stylizers[seed.stylizer]),
                 "column": columns.get(seed.identity),
-                "taste": bool(taste and taste.governs(seed)),
+                "taste": bool(usual_taste and usual_taste.governs(seed)),
             }
             for seed in pipeline.seeds
         ],
@@ -120,7 +127,7 @@ def _scorer(scorer: Plugin, weight: float) -> Mapping[str, Any]:
     return {**_entry(scorer), "weight": weight, "margins": margins}
 
 
-def _seed(seed: scube.Seed, stylizer: Plugin, files: _Files) -> Mapping[str, Any]:
+def _seed(seed: scube.Seed, stylizer: Plugin) -> Mapping[str, Any]:
     if not stylizer.has("graphs"):
         raise _refusal("seed", f"{seed.name} (stylizer {stylizer.name})")
     graphs = stylizer.graphs(seed)
@@ -130,7 +137,7 @@ def _seed(seed: scube.Seed, stylizer: Plugin, files: _Files) -> Mapping[str, Any
         "credit": dict(seed.credit),
         "models": graphs.models,
         "enlarge": graphs.enlarge,
-        "constants": {name: files.constant(each) for name, each in graphs.constants.items()},
+        "constants": dict(graphs.constants),
         "full_size": getattr(stylizer.instance, "full_size", False),
     }
 

@@ -1,8 +1,9 @@
 import json
 
 import numpy as np
+import onnx
 import pytest
-from helpers import EXAMPLE, STARRY, Brightness, BundledSeeds, white
+from helpers import EXAMPLE, STARRY, Brightness, BundledSeeds, white, write_inverting_model
 
 import scube
 from scube_export.bundle import export_bundle
@@ -31,7 +32,7 @@ def test_python_code_is_refused_by_name(tmp_path, settings, name):
 
 def test_a_bundle_holds_all_that_its_seeds_and_its_selector_need(tmp_path):
     pipeline = scube.Pipeline(seeds=[STARRY, "noir"])
-    export_bundle(pipeline, tmp_path)
+    export_bundle(pipeline, tmp_path, fixtures=False)
     text = (tmp_path / "manifest.json").read_text()
     assert all(path.name in text for path in tmp_path.iterdir() if path.suffix != ".json")
     bundled = scube.Pipeline(stylizer=BundledSeeds(tmp_path), seeds=pipeline.seeds)
@@ -52,3 +53,30 @@ def test_a_bundle_holds_all_that_its_seeds_and_its_selector_need(tmp_path):
     scorer = pipeline.objective.only_scorer
     margin = np.interp(0.6, np.linspace(0, 1, 101), manifest["scorers"][0]["margins"])
     assert margin == pytest.approx(scorer.margin(0.6))
+
+
+def test_the_command_writes_fixtures_that_hold_pythons_answers(cli, tmp_path):
+    cli("export", "bundle", "--seeds", "noir", "-o", "bundle")
+    folder = tmp_path / "bundle" / "conformance"
+    cases = json.loads((folder / "cases.json").read_text())["cases"]
+    steps = "proxy assess maps forecast mask apply enhance search crop"
+    assert list(dict.fromkeys(case["step"] for case in cases)) == steps.split()
+
+    def array(entry):
+        return np.fromfile(folder / entry["file"], entry["type"]).reshape(entry["shape"])
+
+    _, given, expected = next(case for case in cases if case["step"] == "apply").values()
+    edit = scube.Edit.from_json(json.dumps(given["edit"]))
+    picture = scube.Pipeline(seeds="noir").stylize(array(given["image"]), edit)
+    assert np.array_equal(picture, array(expected["image"]))
+    reasons = {case["expected"]["reason"] for case in cases if case["step"] == "search"}
+    assert len(reasons) == 5, "the made-up searches should end in every possible way"
+
+
+@pytest.mark.parametrize(("opset", "ir_version", "release"), [(13, 7, "1.18"), (22, 10, "1.23")])
+def test_the_most_demanding_model_sets_the_runtime(tmp_path, opset, ir_version, release):
+    model = onnx.load(path := write_inverting_model(tmp_path / "invert.onnx"))
+    model.opset_import[0].version, model.ir_version = opset, ir_version
+    onnx.save(model, path)
+    export_bundle(scube.Pipeline(seeds=scube.make_seed(path)), tmp_path, fixtures=False)
+    assert json.loads((tmp_path / "manifest.json").read_text())["runtime"]["onnxruntime"] == release

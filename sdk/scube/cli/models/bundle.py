@@ -1,5 +1,9 @@
 """The command that writes a bundle."""
 
+from typing import Annotated
+
+from typer import Option
+
 from scube.cli import options
 from scube.cli.models.shared import claim, export
 from scube.cli.options import build_pipeline
@@ -14,9 +18,13 @@ def export_bundle(
     scorers: options.Scorers = None,
     goal: options.Goal = "raise",
     selector: options.Selector = None,
+    fixtures: Annotated[
+        bool, Option(help="Also write conformance/, by which a port checks itself.")
+    ] = True,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write the ONNX files and manifest with which any host does the main job (the fit extra)."""
     pipeline = build_pipeline(scorers, seeds, goal=goal, selector=selector)
-    require("scube_export.bundle", "fit").export_bundle(pipeline, claim(output, overwrite))
+    bundle = require("scube_export.bundle", "fit")
+    bundle.export_bundle(pipeline, claim(output, overwrite), fixtures=fixtures)
     note(f"Wrote {output / 'manifest.json'}")

@@ -1,0 +1,2 @@
+export { DeviceError, InputError, ModelError, ScubeError } from "./errors.js";
+export { Pipeline } from "./pipeline.js";
