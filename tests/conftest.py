@@ -3,7 +3,7 @@ import os
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import pytest
-from helpers import EXAMPLE
+from helpers import EXAMPLE, STARRY
 from hypothesis import settings
 from PIL import Image
 from typer.testing import CliRunner
@@ -19,6 +19,12 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def pipeline():
     return scube.Pipeline()
+
+
+@pytest.fixture(scope="session")
+def two_seeds():
+    """A Pipeline whose search is short even where the Selector's forecasts don't hold."""
+    return scube.Pipeline(seeds=[STARRY, "vivid"])
 
 
 @pytest.fixture

@@ -33,10 +33,10 @@ def test_an_edit_survives_json_and_draws_the_same_picture(edit):
     assert result.image == simple_pipeline().stylize(sample_picture(40, 60), edit)
 
 
-def test_applying_a_results_edit_gives_its_picture_and_figures(pipeline):
+def test_applying_a_results_edit_gives_its_picture_and_figures(two_seeds):
     protect = ["faces", "text", (10, 10, 200, 90)]
-    result = pipeline.enhance(EXAMPLE, protect=protect, aspect="1:1", min_gain=-1)
-    again = pipeline.apply(EXAMPLE, Edit.from_json(result.edit.to_json()))
+    result = two_seeds.enhance(EXAMPLE, protect=protect, aspect="1:1", min_gain=-1)
+    again = two_seeds.apply(EXAMPLE, Edit.from_json(result.edit.to_json()))
     assert result.image.size == (427, 427)
     assert again.image == result.image
     assert again.to_dict() == json.loads(json.dumps(result.to_dict())) | {"cut": []}
@@ -62,8 +62,8 @@ def test_a_crop_claims_no_gain_and_is_saved_even_if_left_alone():
     assert Image.open(saved(result, "PNG")).size == (30, 40)
 
 
-def test_several_aspects_get_one_seed_and_each_keeps_the_floor(pipeline):
-    results = pipeline.reframe(EXAMPLE, ["1:1", "16:9", None], min_gain=-1)
+def test_several_aspects_get_one_seed_and_each_keeps_the_floor(two_seeds):
+    results = two_seeds.reframe(EXAMPLE, ["1:1", "16:9", None], min_gain=-1)
     assert [each.image.size for each in results] == [(427, 427), (640, 360), (640, 427)]
     assert len({each.seed for each in results}) == 1
     assert all(each.seed and each.fidelity >= 0.6 for each in results)

@@ -32,10 +32,10 @@ def test_the_example_photo_gains(pipeline):
 
 
 @pytest.mark.parametrize("size", [(320, 214), (640, 427), (4240, 2830)])
-def test_score_after_is_the_saved_files_score(pipeline, photo, size):
-    result = pipeline.enhance(photo.resize(size), min_gain=-1)
-    assert pipeline.score(result.image) == pytest.approx(result.score_after, abs=1e-5)
-    assert pipeline.score(saved(result, "JPEG")) == pytest.approx(result.score_after, abs=0.01)
+def test_score_after_is_the_saved_files_score(two_seeds, photo, size):
+    result = two_seeds.enhance(photo.resize(size), min_gain=-1)
+    assert two_seeds.score(result.image) == pytest.approx(result.score_after, abs=1e-5)
+    assert two_seeds.score(saved(result, "JPEG")) == pytest.approx(result.score_after, abs=0.01)
 
 
 def test_every_kind_of_source_scores_the_same(pipeline, photo):
@@ -88,9 +88,9 @@ def test_output_size_equals_input_size(pipeline, height, width, seed):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 200_000), (30_000, 7), (300, 9000)])
-def test_extreme_shapes_enhance(pipeline, size):
+def test_extreme_shapes_enhance(two_seeds, size):
     assert (
-        pipeline.enhance(grey(90, *size), min_gain=-1, protect="subject").image.size == size[::-1]
+        two_seeds.enhance(grey(90, *size), min_gain=-1, protect="subject").image.size == size[::-1]
     )
 
 

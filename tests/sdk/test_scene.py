@@ -24,15 +24,15 @@ def passes(monkeypatch):
     return counts
 
 
-def test_maps_are_made_on_first_use_and_once(pipeline, passes):
-    scene = pipeline.analyse(EXAMPLE)
+def test_maps_are_made_on_first_use_and_once(two_seeds, passes):
+    scene = two_seeds.analyse(EXAMPLE)
     assert not passes
     for name in MAPS:
         values = getattr(scene, name)
         assert (values.dtype, values.shape) == (np.float32, scene.image.shape[:2])
         assert 0 <= values.min() <= values.max() <= 1
-    pipeline.enhance(scene, protect=["subject", "faces"], min_gain=-1)
-    pipeline.stylize(scene, STARRY, protect="text")
+    two_seeds.enhance(scene, protect=["subject", "faces"], min_gain=-1)
+    two_seeds.stylize(scene, STARRY, protect="text")
     assert (passes["saliency"], passes["detector"]) == (1, 1)
 
 
@@ -62,10 +62,10 @@ def test_a_read_only_view_of_a_reused_buffer_gets_a_fresh_score(pipeline, photo)
         assert score(view) == score(buffer.copy())
 
 
-def test_a_photo_is_freed_with_its_result(pipeline):
+def test_a_photo_is_freed_with_its_result(two_seeds):
     gc.disable()
     try:
-        result = pipeline.enhance(EXAMPLE, protect="subject", min_gain=-1)
+        result = two_seeds.enhance(EXAMPLE, protect="subject", min_gain=-1)
         scene = weakref.ref(result.scene)
         del result
         assert scene() is None
