@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,9 @@ class SiglipScorer(scube.OnnxScorer):
     """Nothing is downloaded until it scores a picture."""
 
     def __init__(self) -> None:
+        for name in ("huggingface_hub", "onnx", "safetensors"):
+            if not find_spec(name):
+                scube.require(name, "siglip")
         super().__init__(_WITHOUT_WEIGHTS)
 
     @property

@@ -12,13 +12,13 @@ EDITS_PER_PHOTO = 4
 
 _DAMAGED_SHARE = 0.04
 _OWN_COLOURS_SHARE = 0.08
-_DEFAULT_SEEDS_SHARE = 0.8
+_SEED_SHARES = {"default": 0.78, "photographic": 0.14, "painting": 0.08}
 
 
 def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
     """`EDITS_PER_PHOTO` edits of each photo in turn, most with the default seeds."""
     pipeline = scube.Pipeline()
-    every_seed = list(pipeline.registry.seeds())
+    groups = [scube.Pipeline(seeds=tag).seeds for tag in _SEED_SHARES]
 
     def edits(number: int) -> list[scube.Pixels]:
         random, photo = np.random.default_rng(number), originals[number]
@@ -27,7 +27,7 @@ def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
             if random.random() < _DAMAGED_SHARE:
                 pictures.append(_damaged(photo, originals[number - 1], random))
                 continue
-            seeds = pipeline.seeds if random.random() < _DEFAULT_SEEDS_SHARE else every_seed
+            seeds = groups[random.choice(len(groups), p=list(_SEED_SHARES.values()))]
             seed, strength = seeds[random.integers(len(seeds))], min(1, random.uniform(0.25, 1.1))
             own_colours = bool(random.random() < _OWN_COLOURS_SHARE)
             edit = pipeline.stylize(scene, seed, strength, keep_colours=own_colours)
