@@ -45,6 +45,8 @@ def test_help_states_the_real_defaults(cli):
     ("arguments", "width"),
     [
         (["stylize", EXAMPLE, "--seed", STARRY, "--strength", 0.5, "--protect", "subject"], 640),
+        (["stylize", EXAMPLE, "--crop", "10,20,310,220"], 300),
+        (["stylize", EXAMPLE, "--crop", "10,20,110,220", "--seed", "noir"], 100),
         (["saliency", EXAMPLE, "--model", "itti"], 640),
         (["saliency", EXAMPLE, "--overlay"], 640),
         (["explain", EXAMPLE], 3 * 572 + 12),

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from scube.errors import InputError, ScubeError, one_line, require
 from scube.pipeline import Pipeline
-from scube.runtime.sessions import usable_cpus
+from scube.runtime.cpus import usable_cpus
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

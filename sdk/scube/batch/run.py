@@ -18,10 +18,9 @@ from scube.batch.outputs import Figures, Made, Mirror, NamedFile
 from scube.batch.parallel import run_jobs
 from scube.batch.records import Batch, Record, failure
 from scube.batch.tasks import Paths, Task, as_entries, find_tasks, is_folder, is_path
-from scube.batch.tasks import read_file as read_file
 from scube.errors import OutputError, ScubeError
 from scube.images.formats import SUFFIXES
-from scube.images.write import encode_image, format_for, would_lose
+from scube.images.write import check_quality, encode_image, format_for, would_lose
 from scube.pipeline import Pipeline
 from scube.result import Result
 from scube.search.crop import Aspect, parse_aspect
@@ -58,6 +57,7 @@ def enhance_files(
     again, it carries on where it stopped. Any other existing file is an error for that photo,
     unless `overwrite` is set.
     """
+    check_quality(quality)
     pipeline, entries = pipeline or Pipeline(), as_entries(inputs)
     if not is_path(output):
         raise OutputError(f"{output!r} is not a path; name a file or a folder to write to")

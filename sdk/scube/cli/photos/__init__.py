@@ -2,7 +2,6 @@
 
 import typer
 
-from scube.cli.output import save_picture as save_picture
 from scube.cli.photos import audit, compare, enhance, explain, score, studio
 
 app = typer.Typer()

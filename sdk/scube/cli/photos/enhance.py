@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 import scube
 from scube.cli import options
@@ -137,8 +137,11 @@ def rank(
 
 def stylize(
     file: options.File,
-    seed: Annotated[str, Option(metavar="NAME", help="One of `scube seeds`.")],
     output: options.Output,
+    seed: Annotated[str | None, Option(metavar="NAME", help="One of `scube seeds`.")] = None,
+    crop: Annotated[
+        str | None, Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="In the upright photo's pixels.")
+    ] = None,
     strength: Annotated[float, Option(help="From 0, the photo, to 1.")] = 1.0,
     keep_colours: options.KeepColours = False,
     protect: options.Protect = None,
@@ -152,11 +155,17 @@ def stylize(
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Apply one seed."""
+    """Apply one seed, a crop, or both."""
+    from scube.render.regions import read_box
+
+    if seed is None and crop is None:
+        raise BadParameter("name a seed, or give --crop", param_hint="--seed")
+    box = None if crop is None else read_box(crop.split(","))
+    edit = scube.Edit(seed, strength, keep_colours, protect, box)
     pipeline = build_pipeline(
         None, seeds, stylizer=stylizer, saliency=saliency, detector=detector, device=device
     )
-    result = pipeline.apply(file, seed, strength, keep_colours=keep_colours, protect=protect)
+    result = pipeline.apply(file, edit)
     if not overwrite:
         refuse_existing(output)
     dropped = result.save(output, overwrite=overwrite, keep_private=keep_private, quality=quality)
