@@ -60,6 +60,7 @@ def test_the_sdk_blends_unless_a_model_reads_the_strength():
 def test_enlarging_models_make_the_full_picture_and_masks_still_apply():
     stylizer = Adds(LEVELS, ADD, enlarge=[ASPECT, ADD_TO_ROWS])
     assert levels(stylizer, grey(10, 400, 1600)) == [114]
+    assert stylizer.stylize(grey(10, 400, 1600), scube.Seed("s", "adds")).min() == 114
     assert levels(stylizer, grey(10, 400, 1600), 0.5, protect=(0, 0, 9, 9)) == [10, 62]
 
 

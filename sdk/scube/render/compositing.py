@@ -65,7 +65,9 @@ def in_strips(pixels: Pixels, run: Callable[[slice], list[Pixels]]) -> Pixels:
 
 
 def is_own_proxy(pixels: Pixels) -> bool:
-    return pixels.shape[0] * pixels.shape[1] <= OWN_PROXY_AREA
+    """A long strip never is: networks pad its short side, which multiplies its area."""
+    height, width = pixels.shape[:2]
+    return height * width <= OWN_PROXY_AREA and max(height, width) <= LONGEST_SIDE
 
 
 def shrink(pixels: Pixels) -> Pixels:

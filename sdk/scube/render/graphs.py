@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scube.errors import ModelError
 from scube.interfaces import Look, Painted, Pixels
-from scube.render.compositing import in_strips
+from scube.render.compositing import in_strips, is_own_proxy, shrink, upscale
 from scube.runtime.sessions import OnnxModel, load_model
 from scube.scene import MAPS, Scene
 from scube.seeds.parameters import completed
@@ -59,6 +59,8 @@ class Graphs:
 class GraphStylizer(ABC):
     """A Stylizer that only has to say which models and constants make up a seed."""
 
+    full_size = False
+
     @abstractmethod
     def graphs(self, seed: Seed) -> Graphs: ...
 
@@ -66,9 +68,14 @@ class GraphStylizer(ABC):
         return lambda seed: _look(self.graphs(seed), scene)
 
     def stylize(self, image: Pixels, seed: Seed) -> Pixels:
-        look = self.prepare(Scene.of(image))(completed(seed, self))
+        """As in a Pipeline, the models see a large picture's proxy, unless `full_size` is set."""
+        seen = image if self.full_size or is_own_proxy(image) else shrink(image)
+        look = self.prepare(Scene.of(seen))(completed(seed, self))
         painted = look(1) if callable(look) else look
-        return painted.image if isinstance(painted, Painted) else painted
+        styled, enlarge = painted if isinstance(painted, Painted) else (painted, None)
+        if seen is image:
+            return styled
+        return enlarge(image) if enlarge else upscale(image, seen, styled)
 
 
 def _loaded(model: Model) -> OnnxModel:
