@@ -57,6 +57,7 @@ from .search.trials import Trial as Trial
 from .seeds.making import add_seed as add_seed
 from .seeds.making import make_seed as make_seed
 from .seeds.packs import load_pack as load_pack
+from .seeds.packs import pack_files as pack_files
 from .seeds.parameters import Parameter as Parameter
 from .seeds.seed import Seed as Seed
 from .seeds.seed import npy_bytes as npy_bytes

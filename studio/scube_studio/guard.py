@@ -1,12 +1,13 @@
 """Keeps other sites away from the studio, and bounds what a request may send."""
 
 import re
-from collections.abc import Awaitable, Callable
 
-from fastapi import HTTPException, Request, Response
+from fastapi import HTTPException, Request
 from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_UPLOAD_BYTES = 50_000_000
+MAX_UPLOAD_BYTES = 100_000_000
 
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {
@@ -17,19 +18,26 @@ _HEADERS = {
 }
 
 
-async def local_only(
-    request: Request, proceed: Callable[[Request], Awaitable[Response]]
-) -> Response:
+class LocalOnly:
     """A foreign Host means DNS rebinding; a foreign Origin means another site's script."""
-    host = request.headers.get("host", "")
-    if not _LOCAL_HOST.fullmatch(host) or request.headers.get("origin") not in (
-        None,
-        f"http://{host}",
-    ):
-        return JSONResponse({"detail": "The studio answers only its own page."}, 403)
-    response = await proceed(request)
-    response.headers.update(_HEADERS)
-    return response
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = JSONResponse({"detail": "The studio answers only its own page."}, 403)
+        is_allowed = scope["type"] == "lifespan" or _is_local(Headers(scope=scope))
+        await (self._app if is_allowed else refusal)(scope, receive, send_with_headers)
+
+
+def _is_local(headers: Headers) -> bool:
+    host = headers.get("host", "")
+    return bool(_LOCAL_HOST.fullmatch(host)) and headers.get("origin") in (None, f"http://{host}")
 
 
 async def read_upload(request: Request) -> bytes:

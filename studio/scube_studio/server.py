@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import uvicorn
 
 import scube
-from scube_studio.api import STATIC, create_app
+from scube_studio.api import create_app
+from scube_studio.pictures import EXAMPLE
 
 
 def serve(port: int, browser: bool, seeds: Sequence[str] | None, device: str) -> None:
@@ -20,7 +21,11 @@ def serve(port: int, browser: bool, seeds: Sequence[str] | None, device: str) ->
             f"can't listen on port {port}; choose another with --port"
         ) from error
     # Loads every model, so that the first photo is as quick as the later ones.
-    app.state.workspace.pipeline().enhance(STATIC / "example.jpg", top=1, protect="subject")
+    pipeline = app.state.catalogue.pipeline()
+    scene = pipeline.analyse(EXAMPLE)
+    pipeline.forecast(scene)
+    for seed in {seed.stylizer: seed for seed in pipeline.seeds}.values():
+        pipeline.apply(scene, seed, protect=["subject", "faces"])
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     print(f"The studio is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
     if browser:

@@ -83,7 +83,18 @@ def write_seeds(pack: Path, seeds: Iterable[Seed], *, overwrite: bool) -> None:
         for name, content in contents.items():
             write_bytes(pack / name, content)
         index["seeds"] = list(entries.values())
-        write_bytes(pack / INDEX, json.dumps(index, indent=1).encode() + b"\n")
+        write_bytes(pack / INDEX, _encoded(index))
+
+
+def pack_files(name: str, seeds: Iterable[Seed]) -> dict[str, bytes]:
+    """The files of a new pack, by their names in its folder. Nothing is written."""
+    contents: dict[str, bytes] = {}
+    entries = [_entry(seed, contents) for seed in seeds]
+    return contents | {INDEX: _encoded({"format": PACK_FORMAT, "name": name, "seeds": entries})}
+
+
+def _encoded(index: dict[str, Any]) -> bytes:
+    return json.dumps(index, indent=1).encode() + b"\n"
 
 
 def _entry(seed: Seed, contents: dict[str, bytes]) -> dict[str, Any]:
