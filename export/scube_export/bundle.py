@@ -10,7 +10,7 @@ import onnx
 
 import scube
 from scube.plugins.plugin import Plugin
-from scube.render.compositing import OWN_PROXY_AREA
+from scube.render.compositing import LONGEST_SIDE, OWN_PROXY_AREA
 from scube.render.masks import RAMPS
 from scube.runtime.devices import onnxruntime
 from scube.runtime.models import FAMILIAR_FROM
@@ -88,7 +88,7 @@ def _manifest(pipeline: scube.Pipeline) -> dict[str, Any]:
         "format": BUNDLE_FORMAT,
         "made_by": f"scube {scube.__version__}",
         "pixels": PIXEL_CONTRACT,
-        "own_proxy_area": OWN_PROXY_AREA,
+        "own_proxy": {"area": OWN_PROXY_AREA, "side": LONGEST_SIDE},
         "graphs": {path.stem: scube.load_model(path) for path in sorted(GRAPHS.glob("*.onnx"))},
         "scorers": scorers,
         "direction": pipeline.objective.direction,

@@ -29,8 +29,8 @@ def as_files(index: str, document: Any) -> dict[str, bytes]:
             file = add("array", content, "bin")
             return {"file": file, "type": value.dtype.name, "shape": value.shape}
         if value.digest not in models:
-            kind = slug(str(value.metadata.get("kind", "model")))
-            models[value.digest] = add(kind, value.content, "onnx")
+            stem = slug(value.path.stem.rsplit("-", 1)[0])
+            models[value.digest] = add(stem, value.content, "onnx")
         return models[value.digest]
 
     text = json.dumps(document, default=stored, separators=(",", ":"))

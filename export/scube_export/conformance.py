@@ -45,7 +45,7 @@ def _regions(pixels: scube.Pixels) -> list[Any]:
 
 
 def _analysis(pipeline: scube.Pipeline, large: scube.Pixels) -> Iterator[Case]:
-    for image in (large, _with_alpha(large)):
+    for image in (large, _with_alpha(large), np.tile(large[:5], (1, 8, 1))):
         yield _case("proxy", {"proxy": pipeline.analyse(image).image}, image=image)
     small = large[::3, ::3]
     for image in (small, large):

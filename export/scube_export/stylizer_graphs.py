@@ -176,7 +176,7 @@ _LOOK_UP = """
 {{
     levels = Cast<to=1>({photo})
     pixels = Reshape(levels, listed)
-    planes = Transpose(pixels)
+    planes = Transpose<perm=[1,0]>(pixels)
     indices = Cast<to=6>(planes)
     positions = GatherElements<axis=1>(places, indices)
     cells = Floor(positions)
@@ -197,7 +197,7 @@ _LOOK_UP = """
     c0 = scube.Mix(c00, c01, greener)
     c1 = scube.Mix(c10, c11, greener)
     mixed = scube.Mix(c0, c1, bluer)
-    interleaved = Transpose(mixed)
+    interleaved = Transpose<perm=[1,0]>(mixed)
     shape = Shape({photo})
     picture = Reshape(interleaved, shape)
     {result} = scube.Pixels(picture)

@@ -57,30 +57,37 @@ export function readFrame(image) {
   return { pixels, alpha: { data: alpha, dims: [height, width] } };
 }
 
+/** @param {Picture["data"]} bytes */
+const viewOf = (bytes) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+// Both loops move four bytes at a time, for speed. The spare byte is overwritten by
+// the next pixel, and the last pixel, which has no room for it, is copied by itself.
+
 /**
  * Returns whether the picture is opaque.
  * @param {Picture["data"]} rgba
  * @param {Uint8Array} rgb
  */
 function copyColours(rgba, rgb) {
-  let opaque = 255;
-  for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
-    rgb[to] = rgba[from];
-    rgb[to + 1] = rgba[from + 1];
-    rgb[to + 2] = rgba[from + 2];
-    opaque &= rgba[from + 3];
+  const [source, target, last] = [viewOf(rgba), viewOf(rgb), rgb.length / 3 - 1];
+  let common = -1;
+  for (let at = 0; at < last; at++) {
+    const pixel = source.getInt32(4 * at, true);
+    target.setInt32(3 * at, pixel, true);
+    common &= pixel;
   }
-  return opaque === 255;
+  rgb.set(rgba.subarray(-4, -1), 3 * last);
+  return ((common >>> 24) & rgba[4 * last + 3]) === 255;
 }
 
 /** @param {Frame} frame */
 export function toPicture({ pixels: { data: rgb, dims }, alpha }) {
-  const rgba = new Uint8Array((rgb.length / 3) * 4);
-  for (let from = 0, to = 0; from < rgb.length; from += 3, to += 4) {
-    rgba[to] = rgb[from];
-    rgba[to + 1] = rgb[from + 1];
-    rgba[to + 2] = rgb[from + 2];
-    rgba[to + 3] = alpha ? alpha.data[to >> 2] : 255;
-  }
-  return { data: new Uint8ClampedArray(rgba.buffer), width: dims[1], height: dims[0] };
+  const last = rgb.length / 3 - 1;
+  const data = new Uint8ClampedArray(4 * last + 4);
+  const [source, target] = [viewOf(rgb), viewOf(data)];
+  for (let at = 0; at < last; at++)
+    target.setInt32(4 * at, source.getInt32(3 * at, true) | (255 << 24), true);
+  data.set([...rgb.subarray(-3), 255], 4 * last);
+  if (alpha) for (let at = 0; at <= last; at++) data[4 * at + 3] = alpha.data[at];
+  return { data, width: dims[1], height: dims[0] };
 }

@@ -3,6 +3,7 @@
 /** @import * as ort from "onnxruntime-web" */
 /** @import { LoadOptions } from "../index.js" */
 /** @import { Values } from "./types.js" */
+import { node } from "./bundle/files.js";
 import { checkCount, DeviceError, ModelError, oneLine, unknownName } from "./errors.js";
 
 /**
@@ -15,6 +16,7 @@ import { checkCount, DeviceError, ModelError, oneLine, unknownName } from "./err
 
 const DEVICES = ["wasm", "webgpu"];
 const FATAL_ONLY = 4;
+const MOST_THREADS = 4;
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -49,7 +51,10 @@ export class Runtime {
     if (device === "webgpu" && !(await globalThis.navigator?.gpu?.requestAdapter()))
       throw new DeviceError('WebGPU has no adapter here; use the device "wasm"');
     const module = runtime ?? (await importRuntime(device));
-    if (threads !== undefined) module.env.wasm.numThreads = checkCount("threads", threads);
+    const { wasm } = module.env;
+    if (threads !== undefined) checkCount("threads", threads);
+    // Its own default in Node.js is half of the machine's cores, whichever the process may use.
+    wasm.numThreads = threads ?? wasm.numThreads ?? threadsInNode();
     return new Runtime(module, device);
   }
 
@@ -96,14 +101,19 @@ export class Runtime {
   }
 }
 
+function threadsInNode() {
+  if (!node) return undefined;
+  // Worker threads inherit this flag, and can't start under it.
+  if (process.execArgv.some((flag) => flag.startsWith("--input-type"))) return 1;
+  return Math.min(node("node:os").availableParallelism(), MOST_THREADS);
+}
+
 /** @param {string} device */
 async function importRuntime(device) {
   try {
     if (device === "webgpu") return await import("onnxruntime-web/webgpu");
     // In a browser, the default build is twice the download.
-    return await (globalThis.process?.versions?.node
-      ? import("onnxruntime-web")
-      : import("onnxruntime-web/wasm"));
+    return await (node ? import("onnxruntime-web") : import("onnxruntime-web/wasm"));
   } catch (cause) {
     const remedy = "install it, or import it yourself and pass it as `runtime`";
     throw new DeviceError(`can't import onnxruntime-web: ${oneLine(cause)}; ${remedy}`, { cause });

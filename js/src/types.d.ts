@@ -70,7 +70,7 @@ export interface Rules {
 export interface Manifest {
   format: number;
   runtime: { onnxruntime: string };
-  own_proxy_area: number;
+  own_proxy: { area: number; side: number };
   graphs: Record<string, string>;
   scorers: Scorer[];
   direction: number;

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { answers, assertClose, built, ROOT, readPng, scratch } from "./helpers.js";
+import { answers, assertClose, built, ROOT, readPng, STORED, scratch } from "./helpers.js";
 
 test("the packed file installs outside the checkout, with types, and runs the example", () => {
   const cwd = scratch();
@@ -20,6 +20,9 @@ test("the packed file installs outside the checkout, with types, and runs the ex
   assert.equal(readPng(join(cwd, "out.png")).width, readPng(built("photo.png")).width);
   const refusal = spawnSync("node", example.with(1, "nowhere"), { cwd, encoding: "utf8" });
   assert.match(`${refusal.status} ${refusal.stderr}`, /^1 ModelError: can't read .*\n$/);
+
+  const oneLiner = `import { Pipeline } from "scube"; await Pipeline.load(process.argv[1]);`;
+  run("node", "--input-type=module", "--eval", oneLiner, join(STORED, "bundle"));
 
   const use = `
     import { Pipeline } from "scube";

@@ -2,8 +2,11 @@
 
 import { InputError, ModelError, oneLine, shown } from "../errors.js";
 
-/** Unlike an import, this leaves bundlers nothing to resolve. */
-const node = globalThis.process?.getBuiltinModule;
+/**
+ * Gives a module of Node.js. Unlike an import, it leaves bundlers nothing to resolve.
+ * @type {NodeJS.Process["getBuiltinModule"] | undefined}
+ */
+export const node = globalThis.process?.getBuiltinModule;
 
 /** Every file but the manifest is named by the start of its SHA-256. */
 export const FILE_NAME = /^[^/\\:]+-([0-9a-f]{12})\.\w+$/;

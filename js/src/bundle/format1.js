@@ -19,7 +19,7 @@ export function upgrade(old) {
   return {
     ...old,
     runtime: { onnxruntime: "1.17" },
-    own_proxy_area: 250_000,
+    own_proxy: { area: 250_000, side: 250_000 },
     scorers: scorers.map((scorer) => ({ ...scorer, margins: old.margins })),
     fidelity: { model: old.fidelity, trunk: old.trunk },
     selector: old.selector ? { model: old.selector, trunk: old.trunk } : { gains },

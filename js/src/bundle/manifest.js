@@ -27,7 +27,7 @@ const each = (keys, shape) => Object.fromEntries(keys.split(" ").map((key) => [k
 /** @type {Record<string, Shape>} */
 const SHAPE = {
   runtime: { onnxruntime: text },
-  own_proxy_area: number,
+  own_proxy: each("area side", number),
   graphs: { ...each("shrink blend keep_colours protect guide upscale", file), "*": file },
   scorers: [{ model: file, weight: number, margins: numbers }],
   direction: (value) => value === 1 || value === -1,

@@ -67,7 +67,8 @@ export const protect = (bundle, edited, photo, mask) =>
   pixelwise(bundle, "protect", { photo, edited, mask });
 
 /** @type {(bundle: Bundle, pixels: Pixels) => boolean} */
-export const isOwnProxy = ({ manifest }, { dims }) => dims[0] * dims[1] <= manifest.own_proxy_area;
+export const isOwnProxy = ({ manifest: { own_proxy } }, { dims: [height, width] }) =>
+  height * width <= own_proxy.area && Math.max(height, width) <= own_proxy.side;
 
 /**
  * The proxy.
