@@ -32,7 +32,7 @@ def enlarged(planes: Tensor, factor: int) -> Tensor:
 
 
 def smooth(planes: Tensor, sigma: Tensor | float, *, wrap: bool = False) -> Tensor:
-    """A Gaussian blur as two matrix products, whose cost doesn't depend on `sigma`."""
+    """A Gaussian blur as two matrix products, whatever `sigma` is. For small planes only."""
 
     def bell(length: int) -> Tensor:
         places = torch.arange(length, device=planes.device).float()

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from scube_training.stylizer.brushwork import BLOCK, TILE_BLOCKS, direction_of, offset_table
 from scube_training.stylizer.colours import colour_groups, group_means, snapped
@@ -87,7 +88,7 @@ class Sketcher(nn.Module):
         # Colour that varies costs a picture less of its content than light that varies.
         colour_marks = marks * (1 - full_focus) * 1.7
 
-        dark, span = _two_tones(half, 1.2 * scale)
+        dark, span = _two_tones(half, scale)
         tone = (fine_light - dark[:, :1] - span[:, :1] / 2) / (span[:, :1].relu() + 0.01)
         return Sketch(
             colours=colours,
@@ -107,14 +108,20 @@ class Sketcher(nn.Module):
         )
 
 
-def _two_tones(half: Tensor, sigma: Tensor) -> tuple[Tensor, Tensor]:
+def _two_tones(half: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
     """The mean darker colour around each pixel, and the step from it to the mean lighter one.
 
     Snapping to these flattens detail and sharpens edges, and can't overshoot into a halo.
     """
-    mean = smooth(half, sigma)
+
+    def nearby(planes: Tensor) -> Tensor:
+        once = functional.avg_pool2d(planes, 3, 1, 1, count_include_pad=False)
+        twice = functional.avg_pool2d(once, 3, 1, 1, count_include_pad=False)
+        return once + (twice - once) * ramp(scale, 0.6, 1)
+
+    mean = nearby(half)
     is_light = ((half[:, :1] - mean[:, :1]) * 60).sigmoid().clamp(0.01, 0.99)
-    lights, share = smooth(torch.cat([half * is_light, is_light], 1), sigma).split([3, 1], 1)
+    lights, share = nearby(torch.cat([half * is_light, is_light], 1)).split([3, 1], 1)
     dark = (mean - lights) / (1 - share)
     return enlarged(dark, 2), enlarged(lights / share - dark, 2)
 
