@@ -11,6 +11,10 @@ BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 
 _LEVELS = (32, 64, 96, 128)
 _DECODER = (16, 32, 64, 64)
+_DOUBT = (0.12, 0.3, 0.15)
+"""For each of MAPS, the chance up to which the map is 0."""
+_RAMP = 0.35
+"""A chance this much higher counts in full."""
 
 
 def _mix(before: int, after: int) -> nn.Sequential:
@@ -59,10 +63,11 @@ class DetectorNetwork(nn.Module):
         """MAPS in [0, 1]. `distant`, a small copy, shows what is too large to see from close by."""
         near, far = self.logits(pixels), self.logits(distant)
         # An opening keeps only the large finds, since the close look outlines small ones better.
-        far = functional.max_pool2d(-functional.max_pool2d(-far, 3, 1, 1), 3, 1, 1)
+        far = functional.max_pool2d(-functional.max_pool2d(-far, 5, 1, 2), 5, 1, 2)
         far = functional.interpolate(far, near.shape[2:], mode="bilinear")
-        # Doubt fades to nothing, and a likely find counts in full.
-        faces, skin, text = ((_larger(near, far).sigmoid() - 0.25) / 0.4).clamp(0, 1).unbind(1)
+        doubt = near.new_tensor(_DOUBT).view(-1, 1, 1)
+        chances = _larger(near, far).sigmoid()
+        faces, skin, text = ((chances - doubt) / _RAMP).clamp(0, 1).unbind(1)
         return faces, _larger(skin, faces), text
 
 

@@ -18,8 +18,8 @@ from scube_training.detector.network import BACKBONE, DetectorNetwork
 from scube_training.runs import Schedule, torch_device, train
 from scube_training.splits import split_of
 
-SIDES = (128, 160, 160, 224)
-"""Small pictures are cheap; large ones teach the network to do without a border in sight."""
+SIDES = (128, 160, 224, 384)
+"""Small pictures are cheap, but without large ones the network sees text all over a proxy."""
 PIXELS_IN_A_BATCH = 24 * 160**2
 
 _MISS_COST = 1.3
