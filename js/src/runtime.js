@@ -87,8 +87,11 @@ export class Runtime {
 
     const run = async (/** @type {Values} */ values) => {
       const feeds = session.inputNames.map((input) => {
-        if (!values[input]) throw new Error(`it reads "${input}", which nothing gives`);
-        return [input, new Tensor(/** @type {any} */ (values[input].data), values[input].dims)];
+        /** @type {any} */
+        const value = values[input];
+        if (!value) throw new Error(`it reads "${input}", which nothing gives`);
+        // Another model's output keeps its type, which its data alone wouldn't tell.
+        return [input, value instanceof Tensor ? value : new Tensor(value.data, value.dims)];
       });
       return /** @type {Values} */ (await session.run(Object.fromEntries(feeds)));
     };
