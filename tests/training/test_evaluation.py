@@ -5,7 +5,7 @@ import numpy as np
 from scipy.io import savemat
 
 from scube.testing import sample_picture
-from scube_training.evaluation import s_cube, s_cube_data
+from scube_training.evaluation import s_cube_data
 
 
 def cells(report, first):
@@ -15,7 +15,6 @@ def cells(report, first):
 
 
 def test_s_cubes_protocol_runs_and_resumes(cli, rated, tmp_path, monkeypatch):
-    monkeypatch.setattr(s_cube, "_SELECTOR_STEPS", 3)
     (tmp_path / "paintings").mkdir()
     for number in range(5):
         shutil.copy(rated / f"{number * 15}.png", tmp_path / "paintings")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from scube.cli import options
-from scube.cli.models.shared import MOBILENET, Backbone, Pretrained, RandomSeed, Rated
+from scube.cli.models.shared import MOBILENET, Pretrained, RandomSeed, Rated
 from scube.errors import require
 
 app = typer.Typer(
@@ -29,7 +29,7 @@ def s_cube(
     ] = None,
     limit: Annotated[int, Option(min=10, help="How many of the photos to use.")] = 1000,
     seeds: Annotated[int, Option(min=2, help="How many paintings become seeds.")] = 100,
-    backbone: Backbone = MOBILENET,
+    backbone: Annotated[str, Option(help="The timm model under M and E.")] = MOBILENET,
     second_backbone: Annotated[str, Option(help="For table 2.")] = "vgg16.tv_in1k@128",
     random_seed: RandomSeed = 0,
     pretrained: Pretrained = True,

@@ -1,31 +1,38 @@
 """S-cube's experiments (its section 4.2): tables 1 to 3, and figures 4 and 5."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from sklearn.model_selection import KFold
 
 import scube
+import scube_plugins
 from scube.files import write_bytes
+from scube.images.read import read_frame
 from scube.images.write import write_image
 from scube.render.drawing import contact_sheet
 from scube_training import metrics
 from scube_training.datasets import find_photos, read_rated
 from scube_training.evaluation import s_cube_data
 from scube_training.evaluation.reporting import plot_curves, table
-from scube_training.evaluation.s_cube_data import STRENGTHS, GapMatrices, Judges, picture
+from scube_training.evaluation.s_cube_data import STRENGTHS, GapMatrices, Judges
 from scube_training.features import FrozenFeatures
 from scube_training.fit.kernel_head import KernelHead
 from scube_training.paintings import read_paintings
 from scube_training.splits import sample
+from scube_training.trunk import fit_on_trunk, trunk_features
 
 OMEGAS = (0.01, 0.1, 0.5, 1.0)
 SEED_COUNTS = (20, 50, 100)
 
 _SAMPLES = 6
+_FOLDS = 5
+_SHIPPED = "shipped trunk"
 
 Matrix = NDArray[np.floating]
 
@@ -41,30 +48,37 @@ class Protocol:
 
 
 @dataclass(frozen=True)
-class _Experiment:
-    """Rows are photos, split 8:1:1 in order into train, validation and test."""
+class _Features:
+    """One row for each photo, and the way to fit a Selector on some of those rows."""
 
+    rows: Matrix
+    fit: Callable[[Matrix, Matrix], KernelHead]
+
+
+@dataclass(frozen=True)
+class _Experiment:
     gaps: GapMatrices
-    features: dict[str, NDArray[np.float32]]
-    work: Path
+    features: dict[str, _Features]
     random_seed: int
 
-    @property
-    def tenth(self) -> int:
-        return len(self.gaps["M", STRENGTHS[0]]) // 10
-
     def truth(self, scorer: str, strength: float, seeds: list[int]) -> Matrix:
-        return self.gaps[scorer, strength][-self.tenth :, seeds]
+        return self.gaps[scorer, strength][:, seeds]
 
     def predict(
-        self, strength: float, omega: float, backbone: str, seeds: list[int]
+        self, strength: float, omega: float, seeds: list[int], backbone: str = _SHIPPED
     ) -> tuple[Matrix, Matrix]:
-        """The baseline's and the Selector's test gaps, learned from a share ω of M's."""
-        gaps, features = self.gaps["M", strength][: -self.tenth], self.features[backbone]
+        """The baseline's and the Selector's gaps, learned from a share ω of M's for other photos.
+
+        The paper trains on 80% of the photos. Here each fifth is held out in turn.
+        """
+        gaps, features = self.gaps["M", strength], self.features[backbone]
         draws = np.random.default_rng(self.random_seed).random(gaps.shape)
         seen = np.where(draws < omega, gaps, np.float32("nan"))[:, seeds]
-        selector = KernelHead.fit(features[: len(seen)], seen)(features[-self.tenth :])
-        return np.broadcast_to(metrics.average_gaps(seen), selector.shape), selector
+        baseline, selector = np.zeros((2, *seen.shape))
+        for train, test in KFold(_FOLDS).split(seen):
+            baseline[test] = metrics.average_gaps(seen[train])
+            selector[test] = features.fit(features.rows[train], seen[train])(features.rows[test])
+        return baseline, selector
 
 
 def evaluate(
@@ -77,7 +91,7 @@ def evaluate(
 ) -> str:
     """Write `s-cube.md` and the figures into `output`, and return the tables."""
     work = output / "work"
-    sets = [read_rated(source) for source in data]
+    sets = [read_rated(source).distinct() for source in data]
     trained_on = {
         path.resolve() for each in sets for path in each.only("train", "validation").paths
     }
@@ -93,20 +107,21 @@ def evaluate(
     seeds = s_cube_data.choose_seeds(read_paintings(paintings), protocol.seeds, judges, work)
     gaps = s_cube_data.measure_gaps(judges, seeds, photos, work, scheduler)
     second = FrozenFeatures(protocol.second_backbone, work, pretrained=protocol.pretrained)
+    trunk, pictures = scube_plugins.trunk(), map(scube.read_pixels, photos)
     features = {
-        protocol.backbone: np.concatenate([judges.trunk.features([picture(p)]) for p in photos]),
-        protocol.second_backbone: second(map(picture, photos), len(photos)),
+        protocol.second_backbone: _Features(second(pictures, len(photos)), KernelHead.fit),
+        _SHIPPED: _Features(trunk_features(trunk, photos), partial(fit_on_trunk, trunk)),
     }
-    experiment = _Experiment(gaps, features, work, protocol.random_seed)
+    experiment = _Experiment(gaps, features, protocol.random_seed)
     subsets = _seed_subsets(len(seeds), protocol.random_seed)
 
     correlations = ", ".join(f"{name} {value:.2f}" for name, value in judges.correlations.items())
     summary = f"{len(photos)} photos and {len(seeds)} seeds. ρ on test labels: {correlations}.\n"
-    report = "\n".join([summary, *_tables(experiment, protocol, subsets)])
+    report = "\n".join([summary, *_tables(experiment, subsets)])
     write_bytes(output / "s-cube.md", report.encode())
-    _figure_4(experiment, protocol.backbone, subsets, output / "figure-4.png")
-    predicted = experiment.predict(STRENGTHS[0], 1, protocol.backbone, subsets[-1])[1]
-    _figure_5(judges, seeds, photos[-experiment.tenth :], predicted, output / "figure-5.png")
+    _figure_4(experiment, subsets, output / "figure-4.png")
+    predicted = experiment.predict(STRENGTHS[0], 1, subsets[-1])[1]
+    _figure_5(judges, seeds, photos, predicted, output / "figure-5.png")
     return report
 
 
@@ -129,20 +144,20 @@ def _headings(methods: Sequence[str], scorers: str) -> list[str]:
     return [f"{m}<sup>{s}</sup> {each}" for m in ("A", "MSE") for s in scorers for each in methods]
 
 
-def _tables(experiment: _Experiment, protocol: Protocol, subsets: list[list[int]]) -> list[str]:
+def _tables(experiment: _Experiment, subsets: list[list[int]]) -> list[str]:
     every, mild, methods = subsets[-1], STRENGTHS[0], ("baseline", "Selector")
     first, second, third = [], [], []
     for strength in STRENGTHS:
         truths = [experiment.truth(scorer, strength, every) for scorer in "ME"]
         for omega in OMEGAS:
-            predictions = experiment.predict(strength, omega, protocol.backbone, every)
+            predictions = experiment.predict(strength, omega, every)
             first.append([strength, omega, *_figures(predictions, *truths)])
-    backbones = (protocol.second_backbone, protocol.backbone)
+    backbones = list(experiment.features)
     for omega in OMEGAS:
-        selectors = [experiment.predict(mild, omega, each, every)[1] for each in backbones]
+        selectors = [experiment.predict(mild, omega, every, each)[1] for each in backbones]
         second.append([omega, *_figures(selectors, experiment.truth("E", mild, every))])
     for subset in subsets:
-        predictions = experiment.predict(mild, 0.5, protocol.backbone, subset)
+        predictions = experiment.predict(mild, 0.5, subset)
         third.append([len(subset), *_figures(predictions, experiment.truth("E", mild, subset))])
     names = [name.partition(".")[0] for name in backbones]
     return [
@@ -158,11 +173,12 @@ def _tables(experiment: _Experiment, protocol: Protocol, subsets: list[list[int]
     ]
 
 
-def _figure_4(experiment: _Experiment, backbone: str, subsets: list[list[int]], path: Path) -> None:
+def _figure_4(experiment: _Experiment, subsets: list[list[int]], path: Path) -> None:
+    predictions = {len(each): experiment.predict(STRENGTHS[0], 0.5, each)[1] for each in subsets}
+
     def sorted_gaps(seeds: list[int], top: int) -> Matrix:
-        predicted = experiment.predict(STRENGTHS[0], 0.5, backbone, seeds)[1]
         truth = experiment.truth("E", STRENGTHS[0], seeds)
-        return np.sort(metrics.top_gaps(predicted, truth, top).mean(1))
+        return np.sort(metrics.top_gaps(predictions[len(seeds)], truth, top).mean(1))
 
     every = subsets[-1]
     tops = {"top 3": 3, "top 10": 10, "top 20": 20, "all": len(every)}
@@ -182,10 +198,11 @@ def _figure_5(
 ) -> None:
     """The photos were shuffled, so the first ones are a random draw."""
     tiles, columns = [], 1 + min(3, len(seeds))
+    pipeline = scube.Pipeline(seeds=seeds)
     for photo, gains in zip(photos[:_SAMPLES], predicted, strict=False):
         best = [seeds[index] for index in np.argsort(-gains)[: columns - 1]]
-        versions = [picture(photo)]
-        versions += [s_cube_data.stylized(versions[0], seed)[0] for seed in best]
+        scene = pipeline.analyse(read_frame(photo).proxy)
+        versions = [scene.image, *(s_cube_data.stylized(pipeline, scene, s)[0] for s in best)]
         scores = judges(judges.trunk.features(versions))["E"]
         for pixels, name, score in zip(
             versions, ["Original", *(s.name for s in best)], scores, strict=True

@@ -9,28 +9,25 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
 
 import scube
 from scube.files import write_bytes
-from scube.images.read import ImageSource
+from scube.images.read import read_frame
 from scube.progress import progress
-from scube.render import compositing
 from scube.seeds.seed import file_digest
 from scube_export.scorer import scorer_model
-from scube_plugins.stylizers.painter import PainterStylizer
-from scube_training.datasets import RatedSet
+from scube_training.datasets import RatedSet, pooled
 from scube_training.fit.kernel_head import KernelHead
 from scube_training.metrics import spearman
 from scube_training.paintings import Painting
-from scube_training.scorer.network import COLOUR_FEATURES, ScorerNetwork
+from scube_training.scorer.network import ScorerNetwork
 from scube_training.selector.gaps import Work, fill_tables
 from scube_training.selector.table import Gap, GapTable
-from scube_training.trunk import trunk_features
+from scube_training.trunk import fit_on_trunk, trunk_features
 
 STRENGTHS = (0.5, 1.0)
 """They stand in for the paper's two values of α."""
-PICTURE_SIDE = 128
+_JUDGED_SIDE = 128
 
 GapMatrices = dict[tuple[str, float], NDArray[np.float32]]
 """Photos × seeds, for each scorer and strength."""
@@ -56,18 +53,17 @@ def train_judges(
     path = work / f"trunk-{_short_hash(backbone, pretrained)}.onnx"
     if not path.exists():
         torch.manual_seed(0)
-        network = ScorerNetwork(backbone, PICTURE_SIDE, pretrained)
+        network = ScorerNetwork(backbone, _JUDGED_SIDE, pretrained)
         write_bytes(path, scorer_model(network, {}))
     trunk = scube.OnnxScorer(path)
-    paths = [path for each in sets for path in each.paths]
-    scores = np.concatenate([each.scores for each in sets])
+    paths, scores, _ = pooled(sets)
     is_test = np.array([split == "test" for each in sets for split in each.splits])
     features = trunk_features(trunk, paths)
     halves = np.array_split(
         np.random.default_rng(random_seed).permutation(np.flatnonzero(~is_test)), 2
     )
     heads = {
-        name: KernelHead.fit(features[rows], scores[rows, None], COLOUR_FEATURES)
+        name: fit_on_trunk(trunk, features[rows], scores[rows, None])
         for name, rows in zip("ME", halves, strict=True)
     }
     correlations = {
@@ -99,16 +95,9 @@ def choose_seeds(
     ]
 
 
-def picture(photo: ImageSource) -> scube.Pixels:
-    """The central square, small: the protocol renders every photo with every seed."""
-    image = Image.fromarray(scube.read_pixels(photo))
-    return np.asarray(ImageOps.fit(image, (PICTURE_SIDE, PICTURE_SIDE)))
-
-
-def stylized(pixels: scube.Pixels, seed: scube.Seed) -> list[scube.Pixels]:
+def stylized(pipeline: scube.Pipeline, scene: scube.Scene, seed: scube.Seed) -> list[scube.Pixels]:
     """One picture for each of `STRENGTHS`."""
-    styled = PainterStylizer().stylize(pixels, seed, side=np.array(PICTURE_SIDE, np.float32))
-    return [compositing.blend(pixels, styled, strength) for strength in STRENGTHS]
+    return [np.asarray(pipeline.stylize(scene, seed, strength)) for strength in STRENGTHS]
 
 
 def measure_gaps(
@@ -141,9 +130,12 @@ def measure_gaps(
 
 
 def _measure(pipeline: scube.Pipeline, work: Work, judges: Judges) -> list[list[Gap]]:
-    pixels, seeds = picture(work[0]), [pipeline.seeds[index] for index in work[1]]
+    scene, seeds = (
+        pipeline.analyse(read_frame(work[0]).proxy),
+        [pipeline.seeds[index] for index in work[1]],
+    )
     with pipeline.runtime.active():
-        versions = [[pixels], *(stylized(pixels, seed) for seed in seeds)]
+        versions = [[scene.image], *(stylized(pipeline, scene, seed) for seed in seeds)]
         scores = judges(np.concatenate([judges.trunk.features(each) for each in versions]))
     return [
         [
