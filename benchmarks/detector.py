@@ -25,6 +25,8 @@ from scube_training.evaluation.reporting import table
 
 LABELLED = ["fixations/eyecrowd", "fixations/osie", "photos/flickr_ccby", "photos/duts"]
 HEIGHTS = {"under 12": 12, "12 to 23": 24, "24 to 63": 64, "64 and up": np.inf}
+COVERS = [("faces", "Faces", 0), ("skin", "Faces, in `skin`", 0), ("text", "Real text", 2)]
+"""A map, its row in the table, and the channel of the labels that it should cover."""
 AREA = scube.WORKING_SIDE**2
 
 
@@ -56,7 +58,7 @@ def main(data: Path, labels: Path, fonts: Path, detector: str = "learned") -> No
     for example in progress(read_labelled(photos, labels), "Labelled photos"):
         example = at_working_size(example)
         scene, label = analyse(example.photo), np.moveaxis(np.asarray(example.label), 2, 0)
-        for name, row, channel in ("faces", "Faces", 0), ("text", "Real text", 2):
+        for name, row, channel in COVERS:
             for height, share in covered(scene.map(name), label[channel]):
                 found[row, band(height)].append(share)
         skin += scene.skin[label[1] >= YES].sum(), (label[1] >= YES).sum()
@@ -80,7 +82,7 @@ def main(data: Path, labels: Path, fonts: Path, detector: str = "learned") -> No
     def cell(shares: list[float]) -> str:
         return f"{np.mean(np.array(shares) > 0.5):.0%}, {np.mean(shares):.2f} ({len(shares)})"
 
-    kinds = ("Faces", "Real text", "Drawn text")
+    kinds = [*(row for _, row, _ in COVERS), "Drawn text"]
     rows = [[kind, *(cell(found[kind, name]) for name in HEIGHTS)] for kind in kinds]
     print(table("Share found, mean cover (count), by height in pixels", ["", *HEIGHTS], rows))
     print(f"Mean cover of skin: {skin[0] / skin[1]:.2f}\n")

@@ -3,21 +3,23 @@
 import hashlib
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-import scube_plugins
+import scube
 from scube.files import atomic_write, write_bytes
 from scube.progress import progress
 from scube_plugins.attention.histograms import HISTOGRAMS
-from scube_training.evaluation.descriptors import APPEARANCE, DEEP, NAMED, describe
+from scube_training.evaluation.descriptors import APPEARANCE, NAMED, describe
 from scube_training.evaluation.observers import ObserverData, Trial, read_observer_data
 from scube_training.evaluation.reporting import plot_curves, table
 from scube_training.fit.svr import fit_svr, intersection_kernel
 from scube_training.metrics import spearman, top_n_curve
 
+DEEP = "Deep scorer"
 HUMANS = "Other half of the observers"
 _CURVE_LENGTH = 100
 _HEADINGS = ["Features", "ρ", "Top-20", "Top-100", "Bottom-20", "Bottom-100"]
@@ -26,10 +28,9 @@ _HEADINGS = ["Features", "ρ", "Top-20", "Top-100", "Bottom-20", "Bottom-100"]
 def evaluate(folder: Path, output: Path, trials: int = 25, labels: Path | None = None) -> str:
     """Write `attention.md` and the plots into `output`, and return the tables."""
     data = read_observer_data(folder, trials, labels)
-    inputs = (folder.resolve(), len(data.pictures), labels, scube_plugins.trunk().identity, NAMED)
+    inputs = (folder.resolve(), len(data.pictures), labels, scube.__version__)
     work = output / "work" / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
     features = _cached(work / "features.npz", partial(describe, data))
-    deep = features.pop(DEEP)[:, 0]
     predictions = {
         name: list(
             _cached(work / f"{name}, {trials}.npz", partial(_predict, values, data)).values()
@@ -44,6 +45,8 @@ def evaluate(folder: Path, output: Path, trials: int = 25, labels: Path | None =
         f"{len(data.trials)} trials on halves of {len(everything)} pictures", _HEADINGS, rows
     )
     if data.unseen.sum() >= 8:
+        deep = np.zeros(len(data.pictures))
+        deep[data.unseen] = [scube.score(each) for each in compress(data.pictures, data.unseen)]
         compared = {DEEP: [deep] * len(data.trials), **predictions}
         names = [DEEP, f"{NAMED}, learned", "SHVF joint, learned", APPEARANCE, HUMANS]
         rows = [_row(name, compared[name], data.trials, data.unseen) for name in names]

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scube
-import scube_plugins
 from scube.progress import progress
 from scube_plugins.attention.histograms import (
     HISTOGRAMS,
@@ -22,7 +21,6 @@ from scube_training.evaluation.observers import ObserverData
 
 SALIENCY_MODELS = ("itti", "cross-layer", "learned")
 APPEARANCE = "Colour and HOG"
-DEEP = "Deep scorer"
 NAMED = "Named objects"
 
 _ORIENTATIONS = 9
@@ -31,9 +29,8 @@ _CENTRE = favouring_centre(np.ones((32, 32), np.float32), 0.18)
 
 
 def describe(data: ObserverData) -> dict[str, NDArray[np.float32]]:
-    """One matrix for each method, with a row for each picture. `DEEP` holds scores."""
+    """One matrix for each method, with a row for each picture."""
     models = {name: scube.Pipeline(saliency=name).saliency_model for name in SALIENCY_MODELS}
-    scorer = scube_plugins.trunk()
     rows: dict[str, list[np.ndarray]] = defaultdict(list)
     for picture, labels in progress(data.labelled_pictures(), "Features", len(data.pictures)):
         maps = {name: model.map(picture) for name, model in models.items()}
@@ -47,7 +44,6 @@ def describe(data: ObserverData) -> dict[str, NDArray[np.float32]]:
         for name, values in object_features(labels, classed=data.classes is not None).items():
             rows[name].append(values)
         rows[APPEARANCE].append(appearance(picture))
-        rows[DEEP].append(scorer.score([picture]))
     if data.categories:
         numbers = np.unique(data.categories, return_inverse=True)[1]
         rows["Scene category"] = list(np.eye(numbers.max() + 1)[numbers])
