@@ -17,4 +17,4 @@ while (taken.length < repeats) {
   taken.push([performance.now() - start, (user + system) / 1000]);
   first ??= performance.now() - started;
 }
-console.log(JSON.stringify({ taken, first, megabytes: process.resourceUsage().maxRSS / 1000 }));
+console.log(JSON.stringify({ taken, first }));

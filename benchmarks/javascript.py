@@ -25,11 +25,12 @@ from scube_export.bundle import export_bundle
 from scube_training.evaluation.reporting import table
 
 JOBS = [
-    ("score", 640, 360),
-    ("enhance", 640, 360),
-    ("enhance", 1920, 1080),
-    ("enhance", 4240, 2830),
+    ("score", 640, 360, 100),
+    ("enhance", 640, 360, 12),
+    ("enhance", 1920, 1080, 12),
+    ("enhance", 4240, 2830, 8),
 ]
+"""With the number of calls. The first half don't count, as V8 is still optimising the code."""
 
 
 def timings(call: Callable[[], object], repeats: int) -> list[tuple[float, float]]:
@@ -42,7 +43,7 @@ def timings(call: Callable[[], object], repeats: int) -> list[tuple[float, float
     return taken
 
 
-def main(photo: Path, threads: int = usable_cpus(), repeats: int = 7, warm_up: int = 3) -> None:
+def main(photo: Path, threads: int = usable_cpus()) -> None:
     pipeline, source, rows = scube.Pipeline(threads=threads), scube.read_image(photo).image, []
     calls = {
         "score": pipeline.score,
@@ -50,23 +51,23 @@ def main(photo: Path, threads: int = usable_cpus(), repeats: int = 7, warm_up: i
     }
     with tempfile.TemporaryDirectory() as folder:
         export_bundle(pipeline, folder, fixtures=False)
-        for job, width, height in JOBS:
+        for job, width, height, repeats in JOBS:
             image = source.resize((width, height), Image.Resampling.BICUBIC).convert("RGB")
-            python = timings(partial(calls[job], np.asarray(image)), warm_up + repeats)
-            words = [folder, job, width, height, threads, warm_up + repeats]
+            python = timings(partial(calls[job], np.asarray(image)), repeats)
+            words = [folder, job, width, height, threads, repeats]
             command = ["node", Path(__file__).with_suffix(".mjs"), *map(str, words)]
             node = json.loads(
                 subprocess.check_output(command, input=image.convert("RGBA").tobytes())
             )
             (ours, our_cpu), (theirs, their_cpu) = (
-                map(statistics.median, zip(*each[warm_up:], strict=True))
+                map(statistics.median, zip(*each[repeats // 2 :], strict=True))
                 for each in (python, node["taken"])
             )
             times = [f"{ours:.0f} ms", f"{theirs:.0f} ms"]
             ratios = [f"{theirs / ours:.1f}x", f"{their_cpu / our_cpu:.1f}x"]
-            first = [f"{node['first']:.0f} ms", f"{node['megabytes']:.0f} MB"]
-            rows.append([f"`{job}`, {width}×{height}", *times, *ratios, *first])
-    header = ["Job", "Python", "JavaScript", "Ratio", "In CPU time", "Load and first call", "Peak"]
+            first = f"{node['first']:.0f} ms"
+            rows.append([f"`{job}`, {width}×{height}", *times, *ratios, first])
+    header = ["Job", "Python", "JavaScript", "Ratio", "In CPU time", "Load and first call"]
     print(table(f"JavaScript on WebAssembly; threads on each side: {threads}", header, rows))
 
 
