@@ -17,8 +17,8 @@ BLOCK = 16
 TILE_BLOCKS = 24
 """The tile's side in blocks, on a picture of the working size."""
 
-_OFFSETS = 56
-_COLOUR_WEIGHTS = (0.22, 0.5, 0.5)
+_OFFSETS = 48
+_COLOUR_WEIGHTS = (0.13, 0.45, 0.45)
 _DIRECTION_WEIGHT = 0.01
 _NEIGHBOURHOOD = 3.2
 _POPULARITY = 0.55

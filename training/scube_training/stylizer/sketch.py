@@ -64,7 +64,7 @@ class Sketcher(nn.Module):
         light, fine_light = half[:, :1], colours[:, :1]
         groups = colour_groups(half)
         subject, faces, skin, text = shrunk(maps, 2).split(1, 1)
-        spared = ramp(faces + skin + text, 0.15, 0.5)
+        spared = _spared(faces, skin, text, groups, scale)
         focus = ramp(snapped(subject, groups, 2.2 * scale), 0.3, 0.7)
 
         products = shrunk(edge_products(light), 2)
@@ -106,6 +106,17 @@ class Sketcher(nn.Module):
             direction=direction_of(smooth(shrunk(products, BLOCK // 4), 1.0 * scale)),
             offsets=offset_table(shrunk(products, BLOCK // 4), ruler[-1]),
         )
+
+
+def _spared(faces: Tensor, skin: Tensor, text: Tensor, groups: Tensor, scale: Tensor) -> Tensor:
+    """What is surely a face or a word, and the doubtful parts that share its colours.
+
+    A detector's maps are generous, and sparing all of them would leave an unpainted halo.
+    """
+    likely = ramp(faces + skin + text, 0.15, 0.5)
+    alike = ramp(snapped(likely, groups, 2.2 * scale), 0.35, 0.7)
+    sure = ramp(faces, 0.45, 0.75) + ramp(text, 0.55, 0.85)
+    return (sure + likely * alike).clamp(0.0, 1.0)
 
 
 def _two_tones(half: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
