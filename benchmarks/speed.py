@@ -175,7 +175,8 @@ def on_their_own(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iter
     yield ["CPU used in an idle second", f"{1000 * (time.process_time() - start):.0f} ms"]
     seconds = command("-c", "import scube")[0] - command("-c", "pass")[0]
     yield ["`import scube`", f"{1000 * max(seconds, 0):.0f} ms"]
-    for name, size in [("2 MP", (1732, 1155)), ("12 MP", (4240, 2830)), ("200 MP", (16320, 12240))]:
+    sizes = {"2 MP": (1732, 1155), "12 MP": (4240, 2830), "200 MP": (16320, 12240)}
+    for name, size in (sizes | {"20×20000": (20, 20000)}).items():
         resized(original, *size).save(source := folder / "cold.jpg", quality=92)
         arguments = ["-m", "scube", "enhance", source, "-o", folder / "out.jpg", "--overwrite"]
         arguments += ["--min-gain", "-1"]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import difference, grey, script
+from helpers import difference, grey
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -83,13 +83,9 @@ def test_an_outline_snaps_to_an_edge_that_only_colour_shows():
     assert subject[:, 125:].max() == 0
 
 
-def test_thin_strips_take_little_memory():
-    pytest.importorskip("resource")
-    printed = script("""
-        import numpy as np, resource, sys, scube
-        for shape in ((20000, 20, 3), (20, 20000, 3), (12000, 20, 3)):
-            scube.enhance(np.full(shape, 99, np.uint8), min_gain=-1, protect="subject").image
-        unit = 1 if sys.platform == "darwin" else 1024
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 2**20)
-    """)
-    assert int(printed) < 500
+@pytest.mark.parametrize("shape", [(20000, 20), (20, 20000), (12000, 20), (1, 200_000)])
+def test_a_thin_strip_gets_a_small_proxy(pipeline, shape):
+    """The painter's cost grows with the square of the proxy's longer side."""
+    proxy = pipeline.analyse(np.full((*shape, 3), 99, np.uint8)).image
+    assert max(proxy.shape) == compositing.LONGEST_SIDE
+    assert (proxy == 99).all()
