@@ -43,7 +43,7 @@ def protected(pipeline: scube.Pipeline, frame: Frame) -> Image.Image:
 
 def _veil(pixels: scube.Pixels) -> scube.Pixels:
     grey = Image.fromarray(pixels).convert("L")
-    return np.asarray(ImageOps.colorize(grey, "#191433", "#5d5694"))
+    return np.asarray(ImageOps.colorize(ImageOps.equalize(grey), "#120e28", "#6a62a6"))
 
 
 def swatch(pipeline: scube.Pipeline, seed: scube.Seed) -> Image.Image:

@@ -132,7 +132,7 @@ def test_the_verdict_fits_the_cards(user):
     user.pick(photo())
     user("#scorer").select_option("demanding")
     held.release()
-    expect(user("#verdict")).to_contain_text("None of these safely gains the +0.900")
+    expect(user("#verdict")).to_contain_text("None of these gains the +0.900")
     assert user("#suggestions .gain").first.text_content() > "+0.010"
     assert user("[data-worth=good], .card[aria-pressed=true]").count() == 0
     expect(user("#original")).to_have_attribute("aria-pressed", "true")

@@ -45,9 +45,9 @@ def test_seeds_are_searched_and_filtered(user):
     expect(user.card(STARRY)).to_have_count(0)
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_nothing_moves_and_the_preview_stays_in_view(user, width):
-    user.page.set_viewport_size({"width": width, "height": 720})
+@pytest.mark.parametrize(("width", "height"), [(360, 720), (844, 390), (1280, 720)])
+def test_nothing_moves_and_the_preview_stays_in_view(user, width, height):
+    user.page.set_viewport_size({"width": width, "height": height})
     user.open()
     held = user.hold("/(suggestions|preview|card)\\?")
     name = "<img src=x onerror=alert(1)>" + "a" * 60 + ".png"

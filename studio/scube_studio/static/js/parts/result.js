@@ -27,7 +27,7 @@ export function drawResult({ seed, preview: { value, error }, suggested }) {
   find("#chosen").title = seed?.title ?? "";
 
   const gain = value ? value.score_after - value.score_before : 0;
-  const scores = value && `${value.score_before.toFixed(2)} → ${value.score_after.toFixed(2)}`;
+  const scores = value && `${value.score_before.toFixed(3)} → ${value.score_after.toFixed(3)}`;
   write(find("#score"), scores ?? blank);
   write(find("#gain"), value ? signed(gain) : blank);
   write(find("#kept"), value ? percent(value.fidelity) : blank);

@@ -8,9 +8,9 @@ import { drawCards, moveByArrows } from "./card.js";
 
 /** @import { Seed } from "../api.js" */
 
-const list = find("#seeds");
+const [section, list] = [find("#all"), find("#seeds")];
 const search = find("#search", HTMLInputElement);
-const drawGroups = radios("#groups", (group) => narrow({ group }));
+const drawGroups = radios("#groups", filter);
 
 /** @type {WeakMap<Element, boolean>} */
 const inView = new WeakMap();
@@ -19,18 +19,20 @@ const watcher = new IntersectionObserver((entries) => {
   redraw();
 });
 
-/** @param {{search?: string, group?: string}} change */
-function narrow(change) {
-  // Far down the list, the new list starts right under the search, which stays where it is.
-  const section = find("#all");
+/** @param {string} group */
+function filter(group) {
+  // Far down the list, the new list starts right under the filters, which stay where they are.
   const isFarDown =
     section.getBoundingClientRect().top < find("#finder").getBoundingClientRect().top;
   if (isFarDown) section.scrollIntoView();
-  update(change);
+  update({ group });
 }
 
 moveByArrows(list);
-search.addEventListener("input", () => narrow({ search: search.value }));
+search.addEventListener("input", () => {
+  section.scrollIntoView();
+  update({ search: search.value });
+});
 search.addEventListener("keydown", (event) => {
   const first = list.querySelector("button");
   if (!first || event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;

@@ -19,10 +19,14 @@ function verdict({ value, error }) {
   }
   const margin = signed(value.margin);
   if (value.best)
-    return `A change to this photo is worthwhile from a predicted gain of ${margin}. Those that reach it are green.`;
-  if (!value.suggestions.some((card) => card.passes))
+    return `Green marks a predicted gain over ${margin}, which makes a change worthwhile.`;
+  if (value.suggestions.every((card) => !card.passes)) {
     return "Every seed changes this photo too much.";
-  return `None of these safely gains the ${margin} that makes a change worthwhile. You can still try one.`;
+  }
+  if (value.suggestions.some((card) => card.gain > value.margin)) {
+    return "Those that gain enough change this photo too much. You can still try one.";
+  }
+  return `None of these gains the ${margin} that makes a change worthwhile. You can still try one.`;
 }
 
 /** @param {Shown} shown */
