@@ -73,7 +73,7 @@ def with_headline(photo: Image.Image, rng: np.random.Generator) -> tuple[Image.I
     return photo, np.array([box])
 
 
-def main(data: Path, split: str = "test", photos: int = 150) -> None:
+def main(data: Path, split: str = "test", photos: int = 200) -> None:
     fixations = {}
     for folder in sorted((data / "fixations").iterdir()):
         fixations |= read_fixations(folder, split)

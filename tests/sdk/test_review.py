@@ -28,7 +28,8 @@ class Calibrated(Brightness):
 
 class RedIsAFace:
     def detect(self, image):
-        return {"faces": (image[..., 0] > image[..., 1].astype(int) + 200).astype(np.float32)}
+        red = (image[..., 0] > image[..., 1].astype(int) + 200).astype(np.float32)
+        return {"faces": red, "skin": red}
 
 
 class LooksAtLight:
@@ -79,8 +80,20 @@ def test_flaws_are_flagged_and_deliberate_looks_are_not(photo):
     assert [each["flags"] for each in found] == [flags for _, flags in shots]
 
 
-def test_the_compare_command_gives_no_verdict_on_a_tie(cli, photo, monkeypatch):
-    monkeypatch.setattr(scube.Pipeline, "chance", Calibrated.chance)
+def test_a_body_that_runs_off_the_top_has_lost_its_head():
+    class Body(LooksAtLight):
+        def detect(self, image):
+            return {"faces": np.zeros((1, 1)), "skin": (image[..., 1] > 220).astype(np.float32)}
+
+    shot = grey(20, 200, 200)
+    shot[40:, 70:130] = 200
+    shot[140:160, 70:130] = 230
+    pipeline = simple_pipeline(saliency=Body(), detector=Body())
+    found = scube.compare([shot[50:], shot], pipeline=pipeline)
+    assert [each["flags"] for each in found] == [["cut face"], []]
+
+
+def test_the_compare_command_gives_no_verdict_on_a_tie(cli, photo):
     photo.save("copy.png")
     first, last = records(cli("compare", EXAMPLE, "copy.png", "--json"))
     assert list(first)[:4] == ["file", "score", "chance", "familiar"]

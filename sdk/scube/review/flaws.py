@@ -29,8 +29,12 @@ def find_flaws(scene: Scene) -> list[str]:
 
 
 def _has_cut_face(scene: Scene) -> bool:
-    faces = scene.faces > 0.5
-    return any(edge.mean() > 0.04 for edge in _edges(faces))
+    faces, skin, subject = scene.faces > 0.5, scene.skin > 0.5, scene.subject > 0.5
+    at_edge = any(edge.mean() > 0.04 for edge in _edges(faces))
+    # When a whole head is gone, there is no face to find.
+    neck_at_top = (skin[:3].any(0) & subject[:20].any(0)).mean() > 0.01
+    headless = subject[0].mean() > 0.05 and skin.mean() > 0.003 and faces.mean() < 0.002
+    return bool(at_edge or neck_at_top or headless)
 
 
 def _is_blurred(picture: Image.Image) -> bool:

@@ -20,12 +20,14 @@ Aspect = str | float | Fraction | tuple[int, int]
 """Width to height: "4:5", "1200x628", 1.91 or (4, 5)."""
 
 _MOST_OBLONG = 100
-_WORTH = {"faces": 1.0, "text": 0.8, "subject": 0.4}
+_WORTH = {"faces": 1.0, "text": 0.8, "subject": 0.2}
 """Of keeping each whole, when they don't all fit. All of the attention is worth 1."""
 _FULL_WORTH_AREA = 0.004
 """A share of the photo. Smaller faces or text, such as a distant sign, are worth less."""
 _SLICED = 0.3
 """Half a face or half a word is worse than none, by this share of its worth."""
+_CENTRE_SPREAD = 0.25
+"""People look towards the middle whatever is there: this is the deviation, as a share of a side."""
 _AIR = 0.04
 """The room wanted between an edge and what is kept, as a share of the crop's side."""
 
@@ -68,7 +70,9 @@ def choose_crop(
 
     windows = _Windows(axis, length, side)
     found = {kind: windows.spans(getattr(scene, kind) > 0.5) for kind in _WORTH}
-    merit = (windows.share(scene.saliency) + windows.share(scene.saliency, 3 * _AIR)) / 2
+    down, across = (np.linspace(-0.5, 0.5, n) / _CENTRE_SPREAD for n in scene.saliency.shape)
+    attention = scene.saliency * np.exp(-np.add.outer(down**2, across**2) / 2)
+    merit = (windows.share(attention) + windows.share(attention, 3 * _AIR)) / 2
     merit -= 1e-3 * np.abs(windows.starts / (length - side) - 0.5)  # ties go to the centre
     for kind, spans in found.items():
         area = sum(span.area for span in spans)
