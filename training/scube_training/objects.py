@@ -36,7 +36,7 @@ class ObjectNetwork(nn.Module):
             centred = views - views.mean(0)
             gram = centred.T @ centred + _RIDGE * torch.eye(views.shape[1])
             weights = torch.linalg.solve(gram, centred.T @ answers)
-            self.name = nn.Conv2d(*weights.shape, kernel_size=1)
+            self.name = nn.Conv2d(len(weights), answers.shape[1], 1)
             bias = answers.mean(0) - views.mean(0) @ weights
             self.name.load_state_dict({"weight": weights.T[..., None, None], "bias": bias})
 

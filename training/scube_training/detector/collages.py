@@ -35,7 +35,7 @@ class Collages:
         random = Random(int(torch.randint(2**31, ())))
         pages = [self._page(side, random) for _ in range(count)]
         photos, labels = (
-            torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 255
+            torch.from_numpy(np.array(pictures)).permute(0, 3, 1, 2) / 255
             for pictures in ([page.photo for page in pages], [page.label for page in pages])
         )
         votes = labels * 2 - 1
@@ -106,11 +106,11 @@ class Collages:
         margin = height // 2
         box = columns.start - margin, rows.start - margin, columns.stop + margin, rows.stop + margin
         zoom = min(1.5, log_uniform(random, 8, 48) / height)
-        size = tuple(max(1, round((box[i + 2] - box[i]) * zoom)) for i in (0, 1))
-        corner = tuple(random.randrange(page.photo.width) - length // 2 for length in size)
+        size = [max(1, round((box[i + 2] - box[i]) * zoom)) for i in (0, 1)]
+        left, top = (random.randrange(page.photo.width) - length // 2 for length in size)
         oval = _OVAL.resize(size)
         for target, picture in (page.photo, source.photo), (page.label, source.label):
-            target.paste(picture.crop(box).resize(size, _SMOOTH), corner, oval)
+            target.paste(picture.crop(box).resize(size, _SMOOTH), (left, top), oval)
 
 
 def _plain_ground(side: int, random: Random) -> Labelled:
@@ -123,7 +123,7 @@ def _plain_ground(side: int, random: Random) -> Labelled:
     pen = ImageDraw.Draw(ground)
     for _ in range(random.choice([0, 0, 1, 3, 6])):
         (left, right), (top, bottom) = (sorted(random.choices(range(side), k=2)) for _ in "xy")
-        shape = random.choice([pen.rectangle, pen.ellipse, pen.line])
+        shape = getattr(pen, random.choice(["rectangle", "ellipse", "line"]))
         shape((left, top, right, bottom), fill=any_colour(random))
     return unmarked(ground)
 

@@ -83,7 +83,8 @@ class Lettering:
             sign = (left - margin, top - margin, box[2] + margin, box[3] + margin)
             page.photo.paste(any_colour(random), sign)
             page.label.paste((0, 0, 0), sign)
-        seen = (max(left, 0), max(top, 0), *map(min, box[2:], page.photo.size))
+        width, height = page.photo.size
+        seen = (max(left, 0), max(top, 0), min(box[2], width), min(box[3], height))
         if seen[2] <= seen[0] or seen[3] <= seen[1]:
             return
         ground = page.photo.resize((1, 1), Image.Resampling.BOX, seen).tobytes()

@@ -42,7 +42,7 @@ class Judges:
     identity: str
     correlations: dict[str, float]
 
-    def __call__(self, features: NDArray[np.float32]) -> dict[str, NDArray[np.float64]]:
+    def __call__(self, features: NDArray[np.float32]) -> dict[str, NDArray[np.floating]]:
         return {name: head.scores(features) for name, head in self.heads.items()}
 
 

@@ -12,7 +12,7 @@ from scube_training.backbones import create_backbone
 from scube_training.detector.network import BACKBONE
 
 SURE = 0.72
-"""Faces with a lower score are left out of the loss: about half of them are faces."""
+"""Faces with a lower score count only if the skin teacher agrees."""
 _POSSIBLE = 0.45
 _SIDE = 480
 """Small photos are enlarged to this, since YuNet misses faces under ten pixels."""
