@@ -22,12 +22,22 @@ def compare(
     """
     pipeline = build_pipeline(scorers, device=device, threads=threads)
     records = scube.compare(inputs, pipeline=pipeline)
-    ranked = [each for each in records if "error" not in each]
-    emit_records(records, _describe, as_json)
-    if not as_json and ranked[0]["chance"] is None:
+    try:
+        emit_records(records, _describe, as_json)
+    finally:  # a bad file ends the command, but the others still get their advice
+        if not as_json:
+            _advise([each for each in records if "error" not in each])
+
+
+def _advise(ranked: list[dict[str, Any]]) -> None:
+    if len(ranked) < 2:
+        return
+    if ranked[0]["chance"] is None:
         note("This scorer isn't calibrated, so a small difference may mean nothing.")
+    if any(each["familiar"] is False for each in ranked):
+        note("An unfamiliar picture is unlike the scorer's photos, so don't trust its place.")
     sound = [each["file"] for each in ranked if not each["flags"]]
-    if not as_json and sound and ranked[0]["flags"]:
+    if sound and ranked[0]["flags"]:
         note(f"The best one without a flag is {sound[0]}.")
 
 
