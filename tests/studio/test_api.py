@@ -62,10 +62,10 @@ def test_the_requests_that_0_1_documented_still_work(api):
 
 
 def test_eight_clients_get_their_own_results(api, pipeline, photo):
-    files = [encoded(photo.resize((200 + 30 * n, 200)), "PNG") for n in range(8)]
+    files = [encoded(photo.resize((120 + 10 * n, 100)), "PNG") for n in range(8)]
     with ThreadPoolExecutor(8) as clients:
-        answers = clients.map(lambda file: get(api, f"{upload(api, file)}/suggestions"), files)
-    assert [each.json()["score"] for each in answers] == pytest.approx(pipeline.score(files))
+        answers = clients.map(lambda f: get(api, f"{upload(api, f)}/preview", seed=STARRY), files)
+    assert [each.json()["score_before"] for each in answers] == pytest.approx(pipeline.score(files))
 
 
 def test_suggestions_differ_and_include_a_photographic_one():

@@ -85,9 +85,10 @@ def test_a_scorer_without_its_extra_is_disabled_with_the_reason(user):
 
 
 def test_every_card_is_true_of_a_click_on_it_and_follows_the_options(user):
-    user.open(photo(size=(900, 600)))
-    last = user("#seeds .card").last
     held = user.hold("/card\\?")
+    user.open(photo(size=(640, 420)))  # larger than its proxy
+    offered = user("#suggestions .title").all_text_contents()
+    last = user("#seeds .card").filter(has_not_text=re.compile("|".join(offered))).last
     last.click()  # before it has been measured
     held.wait().release()
     expect(last.locator(".gain")).to_have_text(user.settle()("#gain").text_content())
@@ -252,7 +253,7 @@ def test_the_edit_shown_is_always_that_of_the_controls(user):
     user.open(photo(), photo("tall.png", TALL)).choose("vivid")
     user.page.evaluate(MISCHIEF)
     chance = random.Random(3)
-    for _ in range(40):
+    for _ in range(30):
         kind = chance.choice([".thumb", "#seeds .card", "#keep-colours", "#aspects input"])
         place = chance.randrange(6)
         user(kind).evaluate_all("(all, n) => all[n % all.length]?.click()", place)

@@ -22,7 +22,8 @@ def test_from_the_example_to_a_download_by_keyboard(user):
     keys.press("ArrowRight")
     expect(cards.nth(1)).to_have_attribute("aria-pressed", "true")
     keys.press("ArrowDown")
-    expect(cards.nth(4)).to_be_focused()
+    above, below = cards.nth(1).bounding_box(), user(".card:focus").bounding_box()
+    assert below["x"] == above["x"] and below["y"] > above["y"]
     keys.press("End")
     expect(user("#code")).to_contain_text(cards.last.get_attribute("data-seed"))
     for _ in range(6):

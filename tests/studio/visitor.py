@@ -51,9 +51,8 @@ class Held:
 
 
 class Visitor:
-    def __init__(self, page, address):
-        self.page, self.address, self.asked = page, address, []
-        page.on("request", lambda request: self.asked.append(urlsplit(request.url)))
+    def __init__(self, page):
+        self.page, self.asked = page, []
 
     def __call__(self, selector):
         return self.page.locator(selector)
@@ -62,7 +61,9 @@ class Visitor:
         return Held(self.page, pattern)
 
     def queries(self, ending):
-        return [parse_qs(url.query) for url in self.asked if url.path.endswith(ending)]
+        return [
+            parse_qs(url.query) for url in map(urlsplit, self.asked) if url.path.endswith(ending)
+        ]
 
     def pick(self, *files):
         self("#photo-file").set_input_files(list(files))
@@ -96,6 +97,7 @@ class Visitor:
         session = self.page.context.new_cdp_session(self.page)
         for step in ("dragEnter", "dragOver", "drop"):
             session.send("Input.dispatchDragEvent", {"type": step, "data": data, **place})
+        session.detach()
 
     def download(self, button="#download"):
         with self.page.expect_download() as started:
