@@ -144,10 +144,12 @@ def against_peers(pipeline: scube.Pipeline, original: Path, folder: Path) -> Ite
 def on_their_own(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iterator[list[str]]:
     tiny, vga = resized(original, 256, 171), resized(original, 640, 480)
     vga.save(vga_file := folder / "painting.jpg")
+    proxy = pipeline.analyse(resized(original, 512, 288))
     calls = {
         "`enhance`, 256 px": in_turn(
             lambda image: pipeline.enhance(image, min_gain=-1).image, *both_ways(tiny)
         ),
+        "One seed on the proxy": partial(pipeline.stylize, proxy, SEED),
         "`rank`, 640×480": partial(pipeline.rank, vga),
         "`explain`, 640×480": lambda: pipeline.explain(vga).image,
         "`make_seed` from a painting": partial(scube.make_seed, vga_file),
@@ -184,6 +186,27 @@ def on_their_own(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iter
             name == "2 MP"
         ]
         yield [f"Cold `scube enhance`, {name}", f"{seconds:.2f} s, {megabytes:.0f} MB"]
+
+
+def reviews(pipeline: scube.Pipeline, original: Path, folder: Path) -> Iterator[list[str]]:
+    """A row for each job, with its time on small files and on large ones."""
+
+    def jobs(files: list[Path]) -> dict[str, Callable[[], object]]:
+        aspects = ["1:1", "4:5", "16:9"]
+        return {
+            "`compare`, two photos": lambda: scube.compare(files, pipeline=pipeline),
+            "`audit`, two photos": lambda: scube.audit(files, pipeline=pipeline),
+            "`reframe`, three aspects": lambda: pipeline.reframe(files[0], aspects, min_gain=-1),
+            "`explain`, with an edit": lambda: pipeline.explain(files[0], scube.Edit(SEED)).image,
+        }
+
+    columns = []
+    for size in (640, 427), (4240, 2830):
+        files = [folder / f"review {side}.jpg" for side in ("left", "right")]
+        for image, file in zip(both_ways(resized(original, *size)), files, strict=True):
+            image.save(file, quality=92)
+        columns.append([f"{milliseconds(call, 3):.0f} ms" for call in jobs(files).values()])
+    return map(list, zip(jobs([]), *columns, strict=True))
 
 
 def libraries(original: Path, folder: Path) -> Iterator[list[str]]:
@@ -234,6 +257,7 @@ def main(
             flush=True,
         )
         print(table("Other jobs", ["Job", "Measured"], on_their_own(pipeline, original, folder)))
+        print(table("Reviews", ["Job", "640×427", "12 MP"], reviews(pipeline, original, folder)))
 
 
 if __name__ == "__main__":
