@@ -67,7 +67,7 @@ def print_times(page: Page, photo: Path) -> None:
     pick = page.locator("#photo-file").set_input_files
     timed(page, "Suggestions, the given photo", lambda: pick(photo), photo.stem)
     other = "#suggestions [aria-pressed=false]"
-    timed(page, "Another seed", click(other), str(page.get_attribute(other, "data-seed")))
+    timed(page, "Another seed", click(other), f"--seed {page.get_attribute(other, 'data-seed')} ")
     timed(page, "Strength", lambda: page.locator("#strength").fill("0.33"), "0.33")
     timed(page, "Protect subject", click("[value=subject]"), "--protect")
     timed(page, "Keep colours as well", click("#keep-colours"), "--keep-colours")

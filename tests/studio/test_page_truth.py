@@ -101,7 +101,8 @@ def test_every_card_is_true_of_a_click_on_it_and_follows_the_options(user):
     user.tick("Keep colours")
     assert user(".edited:visible").count() == 0
     expect(card.locator(".gain")).to_be_empty()
-    held.wait().release()
+    assert ["/preview?" in each.request.url for each in held.wait().routes] == [True]
+    held.release()
     expect(card.locator(".edited")).to_be_visible()
     assert card.locator(".edited").get_attribute("src") != before
     for each in [card, *user("#suggestions .card").all()]:

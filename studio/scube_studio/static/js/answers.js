@@ -56,15 +56,16 @@ export class Lane {
 
   /**
    * @param {string} url
+   * @param {boolean} [mayStart] If not, a request that is already running still runs on.
    * @returns {Answer<T>}
    */
-  ask(url) {
+  ask(url, mayStart = true) {
     this.#wanted.add(url);
     const answer = this.#answers.get(url);
     if (answer) {
       this.#answers.delete(url);
       this.#answers.set(url, answer);
-    } else if (!this.#running.has(url) && this.#running.size < this.#width) {
+    } else if (mayStart && !this.#running.has(url) && this.#running.size < this.#width) {
       this.#send(url);
     }
     return answer ?? {};

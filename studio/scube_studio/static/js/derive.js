@@ -41,14 +41,15 @@ export function derive() {
   const settings = { ...sparing, keep_colours: edit.keepColours, scorer };
   /** @type {(part: string, query: Query) => string} */
   const at = (part, query) => address(`photos/${photo?.id}/${part}`, query);
-  /** @type {<T>(lane: Lane<T>, url: string) => Answer<T>} */
-  const ask = (lane, url) => (photo?.id && catalogue ? lane.ask(url) : WAITING);
+  /** @type {<T>(lane: Lane<T>, url: string, mayStart?: boolean) => Answer<T>} */
+  const ask = (lane, url, mayStart) => (photo?.id && catalogue ? lane.ask(url, mayStart) : WAITING);
 
   // The server ignores fingerprints. They keep two added seeds of one name apart.
   const added = [...seeds.values()].filter((each) => each.group === "added");
   const rivals = added.map((each) => each.fingerprint);
   const frame = ask(frames, at("frame", framing));
-  const suggested = ask(suggestions, at("suggestions", { ...settings, rivals }));
+  const search = at("suggestions", { ...settings, rivals });
+  const suggested = suggestions.peek(search);
   const order = ask(orders, at("order", { scorer }));
 
   /** @type {(seed: Seed) => string} */
@@ -63,6 +64,8 @@ export function derive() {
   const { seed, strength, error } = resolve(edit.look, seeds, suggested, card);
   const query = { ...settings, seed: seed?.seed, fingerprint: seed?.fingerprint, strength };
   const preview = strength === undefined ? { error } : ask(previews, at("preview", query));
+  // A control answers sooner when its preview doesn't share the cores with a search.
+  ask(suggestions, search, strength === undefined || Boolean(preview.value ?? preview.error));
 
   const shading = { attention: framing, memorability: { ...framing, scorer }, protected: sparing };
   const shade = Object.entries(shading).find(([name]) => name === view);
