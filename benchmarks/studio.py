@@ -17,9 +17,6 @@ from typing import Annotated
 import typer
 from playwright.sync_api import Page, sync_playwright
 
-import scube
-from scube.render.drawing import contact_sheet
-
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs" / "images"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -80,15 +77,10 @@ def draw_pictures(page: Page) -> None:
     page.wait_for_function(IS_IDLE, polling=100)
     page.screenshot(path=IMAGES / "studio.jpg", quality=85, animations="disabled")
 
-    result = scube.enhance(ROOT / "examples" / "photo.jpg")
-    before = (result.original.image, f"Before\npredicted memorability {result.score_before:.2f}")
-    after = (result.image, f"After: {result.seed}\npredicted memorability {result.score_after:.2f}")
-    contact_sheet([before, after], 640).save(IMAGES / "before-after.jpg", quality=90)
-
 
 def main(
     photo: Annotated[Path | None, typer.Argument(help="Time the studio on this photo.")] = None,
-    pictures: Annotated[bool, typer.Option(help="Redraw the README's pictures.")] = False,
+    pictures: Annotated[bool, typer.Option(help="Retake the README's screenshot.")] = False,
 ) -> None:
     if pictures == bool(photo):
         raise typer.BadParameter("give either a photo or --pictures")

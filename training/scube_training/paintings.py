@@ -31,8 +31,10 @@ def read_paintings(folder: Path, only: Path | None = None) -> list[Painting]:
     paintings: dict[str, Painting] = {}
     for path in find_images(folder):
         credit = credits.get(path.name, {"title": path.stem})
-        # A work whose title is unknown goes by its file's number: "unknown (monet_11)".
-        title = re.sub(r"^unknown \((?:\w+_)?(\w+)\)$", r"\1", credit.get("title", path.stem))
+        title = credit.get("title", path.stem)
+        # A work listed as "unknown (monet_11)" goes by its number.
+        if number := re.fullmatch(r"unknown \((?:\w+_)?(\w+)\)", title):
+            title, credit["title"] = number[1], f"Title unknown ({number[1]})"
         words = slug(f"{_surname(credit)} {title}").replace("-", " ")
         short = textwrap.shorten(words, _LONGEST_NAME, placeholder="")
         name = base = slug(re.sub(r"( (and|of|the|with))+$", "", short))
