@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +13,7 @@ from scube.errors import OutputError
 PARTIAL_SUFFIX = ".scube-partial"
 
 _OWNER, _GROUP, _ANYONE = 0o600, 0o060, 0o666
+_OTHER_READERS = stat.S_IRGRP | stat.S_IROTH
 
 
 def refuse_existing(path: Path) -> None:
@@ -50,6 +51,18 @@ def write_bytes(
 ) -> None:
     with atomic_write(path, overwrite=overwrite, source=source) as file:
         file.write(content)
+
+
+def version_of(path: Path) -> tuple[int, ...]:
+    """Changes when the file does, even if a copy keeps its size and date."""
+    status = path.stat()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def most_private(paths: Iterable[Path]) -> Path | None:
+    """The `source` for a file that shows all of these."""
+    found = filter(Path.exists, paths)
+    return min(found, key=lambda each: each.stat().st_mode & _OTHER_READERS, default=None)
 
 
 def remove_abandoned(folder: Path) -> None:

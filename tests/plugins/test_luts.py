@@ -51,6 +51,7 @@ CUBES = {
     "tabs": (f"LUT_3D_SIZE\t3\n{SWAP}".replace(" ", "\t"), SWAPPED),
     "typed": (f"\ufefftitle Warm #2\r\n\r\n lut_3d_size 3 # c\r{SWAP}\n\n# end", SWAPPED),
     "decimal commas": (f"DOMAIN_MIN 0,0 0,0 0,0\nLUT_3D_SIZE 3\n{SWAP.replace('.', ',')}", SWAPPED),
+    "odd letters": (f"# a\x85b\u2028c\x0cd\nLUT_3D_SIZE 3\n{SWAP}\x1a\0", SWAPPED),
     "commas": (f"LUT_3D_SIZE 3\n{SWAP.replace(' ', ',')}", SWAPPED),
     "commas and spaces": (f"LUT_3D_SIZE 3\n{SWAP.replace(' ', ', ')}", SWAPPED),
     "semicolons": (f"LUT_3D_SIZE 3\n{SWAP.replace(' ', ';').replace('.', ',')}", SWAPPED),

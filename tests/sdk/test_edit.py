@@ -69,6 +69,17 @@ def test_several_aspects_get_one_seed_and_each_keeps_the_floor(two_seeds):
     assert all(each.seed and each.fidelity >= 0.6 for each in results)
 
 
+def test_a_later_aspect_is_weakened_when_its_full_picture_fails_the_floor():
+    def bolder_when_wide(image):
+        return np.full_like(image, 160 if image.shape[1] == 1200 else 60)
+
+    pipeline = simple_pipeline(seeds=[bolder_when_wide])
+    square, wide = pipeline.reframe(grey(0, 800, 1200), ["1:1", "2:1"])
+    assert (square.seed, square.strength) == (wide.seed, 1)
+    assert wide.strength < 1
+    assert wide.fidelity >= 0.6
+
+
 def test_an_edit_follows_a_photo_to_another_size():
     edit = Edit(STARRY, protect=["text", (10, 20, 31, 40), np.ones((40, 60))], crop=(0, 0, 40, 40))
     smaller = Edit(

@@ -72,6 +72,7 @@ HIDING_PLACES = {
     "after the scan": lambda: jpeg_with()[:-2] + segment(0xFE, SECRET) + b"\xff\xd9",
     "no end marker": lambda: jpeg_with()[:-2] + VIDEO,
     "no end marker, progressive": lambda: jpeg_with(progressive=True)[:-2] + SECRET,
+    "before the end marker": lambda: jpeg_with()[:-2] + SECRET + b"\xff\xd9",
     "a preview": lambda: jpeg_with() + jpeg_with(segment(0xFE, SECRET)),
     "PNG chunks": lambda: png_with(chunk(b"caBX", SECRET), chunk(b"tEXt", b"Place\0" + SECRET)),
     "WebP chunk": lambda: webp_with(b"C2PA", SECRET),
@@ -221,7 +222,7 @@ def extended_xmp():
 
 
 def raw_profile(name, data):
-    text = f"\n{name}\n{len(data)}\n{data.hex()}\n".encode()
+    text = f"\n{name} profile\n{len(data):8}\n{data.hex()}\n".encode()
     return chunk(b"zTXt", f"Raw profile type {name}\0\0".encode() + zlib.compress(text))
 
 
@@ -241,6 +242,7 @@ CREDITS = {
         )
     ),
     "a comment": lambda: encoded(PICTURE, "GIF", comment="Author: Zoë; Bo & Co\n© Studio\nSECRET"),
+    "old XMP": lambda: jpeg_with(xmp=CREDIT.replace(b"dc:creator", b"pdf:Author")),
     "PNG text at the end": lambda: png_with(
         chunk(b"tEXt", "Author\0Zoë; Bo & Co".encode("latin-1")),
         chunk(b"iTXt", "Copyright\0\0\0en\0\0© Studio".encode()),
@@ -262,6 +264,13 @@ def test_credit_is_found_anywhere(place):
     copy = rewritten(content).content
     assert scube.read_image(copy).metadata.properties == EXPECTED
     assert b"SECRET" not in copy
+
+
+@pytest.mark.parametrize("open_it", [bytes, opened])
+def test_credit_in_a_comment_is_found_however_it_is_put(open_it):
+    content = jpeg_with(comment="photo by Zoë\nCREATOR: gd-jpeg\nStudio (c) 2020\nSECRET".encode())
+    found = scube.read_image(open_it(content)).metadata.properties
+    assert found == {"dc:creator": ["Zoë"], "dc:rights": ["Studio (c) 2020"]}
 
 
 @pytest.mark.parametrize("format", FORMATS)

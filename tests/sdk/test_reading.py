@@ -178,7 +178,7 @@ def test_a_pngs_transparent_colour_at_any_depth(depth, colour_type, key, pixels)
     assert frame.alpha.tolist() == [[0, 255]]
 
 
-@pytest.mark.parametrize("format", ["TIFF", "WEBP"])
+@pytest.mark.parametrize("format", ["TIFF", "WEBP", "AVIF"])
 def test_where_pillows_limit_applies_the_error_names_it(monkeypatch, format):
     content = encoded(PICTURE, format)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
@@ -284,8 +284,9 @@ def test_raw_is_refused_as_raw(content):
         b"\x1aE\xdf\xa3",
         b"RIFF\0\0\0\0AVI ",
         (b"G@" + bytes(186)) * 3,
+        b"\0\0\0\x08free\0\0\0\x08mdat",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_video_is_refused_as_a_video(content):
     with pytest.raises(scube.InputError, match="a video"):
@@ -319,3 +320,15 @@ def test_junk_between_a_gifs_frames_loses_none():
     content = encoded(FRAMES[0], "GIF", save_all=True, append_images=FRAMES[1:], duration=50)
     at = content.rindex(b"!\xf9\4")
     assert len(scube.read_image(content[:at] + b"junk" + content[at:]).frames) == 3
+
+
+def test_a_batch_refuses_a_long_video_by_its_first_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr("scube.batch.tasks._MAX_FILE_BYTES", 10)
+    (path := tmp_path / "film.mp4").write_bytes(VIDEO)
+    (record,) = scube.score_files(path)
+    assert record["error"].startswith(f"{path}: a video")
+
+
+@pytest.mark.parametrize("levels", [np.uint8([[0, 255]]), np.uint16([[0, 65535]])])
+def test_a_tiff_in_which_zero_is_white(levels):
+    assert scube.read_pixels(tiff_of((levels, {262: 0})))[0, :, 0].tolist() == [255, 0]

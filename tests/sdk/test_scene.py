@@ -1,4 +1,5 @@
 import gc
+import os
 import weakref
 from collections import Counter
 
@@ -100,6 +101,28 @@ def test_heads_load_from_their_files(pipeline):
     by_path = scube.Pipeline(fidelity=MODELS / "fidelity.onnx", selector=MODELS / "selector.onnx")
     assert by_path.apply(EXAMPLE, "noir").fidelity == pipeline.apply(EXAMPLE, "noir").fidelity
     assert by_path.identity == pipeline.identity
+
+
+def test_a_subclass_with_its_own_methods_does_not_borrow_an_identity():
+    class Same(scube.OnnxScorer):
+        pass
+
+    class Halved(scube.OnnxScorer):
+        def score(self, images):
+            return super().score(images) / 2
+
+    path = scube.Pipeline().objective.only_scorer.instance.model.path
+    assert scube.Pipeline(seeds="noir", scorer=Same(path)).identity
+    assert scube.Pipeline(seeds="noir", scorer=Halved(path)).identity is None
+
+
+def test_a_seeds_file_is_known_by_content_even_with_its_old_size_and_date(tmp_path):
+    path, found = tmp_path / "data", set()
+    for content in (b"one", b"two"):
+        (new := tmp_path / "new").write_bytes(content)
+        os.utime(new, (0, 0))
+        found.add(scube.Seed("s", "any", {"file": new.replace(path)}).identity)
+    assert len(found) == 2
 
 
 def test_identity_comes_from_content_or_not_at_all():

@@ -128,6 +128,19 @@ def test_only_a_stylizer_that_makes_seeds_is_asked_for_one():
         scube.make_seed(EXAMPLE, stylizer="grade")
 
 
+def test_a_seed_is_made_from_a_picture_in_memory():
+    picture = testing.sample_picture(40, 60)
+    assert scube.make_seed(picture, name="mine").stylizer == "painter"
+
+
+def test_a_seed_that_an_object_makes_keeps_its_stylizers_name():
+    class Maker(Adds):
+        def make_seed(self, source, name):
+            return scube.Seed(name, "adds")
+
+    assert scube.make_seed(EXAMPLE, stylizer=Maker(LEVELS, ADD)).stylizer == "adds"
+
+
 def test_the_contract_check_compares_python_with_the_graphs():
     class Disagrees(Adds):
         def stylize(self, image, seed):

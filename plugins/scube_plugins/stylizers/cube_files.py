@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from io import StringIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ _NUMBERS_AFTER = {
     "LUT_OUT_VIDEO_RANGE": 0,
 }
 _LARGEST = {"LUT_1D_SIZE": 65536, "LUT_3D_SIZE": 256}
+_PADDING = "\0\x1a"
 _VIDEO_BLACK, _VIDEO_WHITE = 64 / 1023, 940 / 1023
 _PLAIN_CUBE = np.indices((2, 2, 2), float)[::-1].transpose(1, 2, 3, 0)
 
@@ -69,7 +71,7 @@ def _within(values: Floats, limits: list[float] | list[list[float]]) -> Floats:
 def _parse(text: str) -> tuple[dict[str, list[float]], Floats]:
     header: dict[str, list[float]] = {}
     rows = array("d")
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(StringIO(text.rstrip(_PADDING), newline=None), 1):
         first, *others = line.partition("#")[0].upper().replace(";", " ").split() or ["TITLE"]
         if re.match("(BMD_)?TITLE", first):
             continue
@@ -78,7 +80,7 @@ def _parse(text: str) -> tuple[dict[str, list[float]], Floats]:
         numbers = _numbers(others if is_keyword else [first, *others])
         if numbers is None or len(numbers) != count:
             wanted = f"{count} numbers" if is_keyword else "three numbers or a known keyword"
-            raise ValueError(f"line {number} is {line[:40]!r}; expected {wanted}")
+            raise ValueError(f"line {number} is {line.strip()[:40]!r}; expected {wanted}")
         if not is_keyword:
             rows.extend(numbers)
         elif header.setdefault(first, numbers) != numbers:

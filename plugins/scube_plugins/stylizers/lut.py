@@ -12,6 +12,7 @@ from scube_plugins.stylizers import cube_files, hald_pictures
 
 _LARGEST = 65
 """The finest table that grading programs write. A finer one is resampled to this."""
+_NOT_TEXT = "not a HaldCLUT, nor a .cube LUT, which must be saved as UTF-8 text"
 
 
 class LutStylizer(scube.GraphStylizer):
@@ -49,8 +50,8 @@ class LutStylizer(scube.GraphStylizer):
             try:
                 table, curves = cube_files.read_cube(content.decode("utf-8-sig", "replace"))
             except ValueError as error:
-                what = "not a HaldCLUT, nor" if b"\0" in content else "not"
-                raise scube.InputError(f"{_name(source)}: {what} a .cube LUT: {error}") from error
+                fault = _NOT_TEXT if b"\0" in content[:100] else f"not a .cube LUT: {error}"
+                raise scube.InputError(f"{_name(source)}: {fault}") from error
         arrays = {"table": _limited(table)}
         if not np.allclose(curves, cube_files.STRAIGHT):
             arrays["curves"] = curves

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from scube.errors import InputError, missing_file
+from scube.images import containers
 from scube.images.folders import find_images
+from scube.images.formats import Refused
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -76,12 +78,15 @@ def _tasks_of(entry: Any, among_others: bool, skip: Path | None) -> Iterator[Tas
 def read_file(path: Path) -> BytesIO:
     """The file's bytes under its name, ready to go to a worker."""
     try:
-        if path.stat().st_size > _MAX_FILE_BYTES:
-            raise InputError(f"{path}: the file is over {_MAX_FILE_BYTES >> 30} GB")
-        file = BytesIO(path.read_bytes())
+        with path.open("rb") as opened:
+            header = opened.read(containers.HEADER_SIZE)
+            containers.identify(header, path.suffix)  # a long video is refused by its first bytes
+            if path.stat().st_size > _MAX_FILE_BYTES:
+                raise Refused(f"the file is over {_MAX_FILE_BYTES >> 30} GB")
+            file = BytesIO(header + opened.read())
     except FileNotFoundError:
         raise missing_file(path) from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, Refused) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
     file.name = str(path)
     return file

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.ExifTags import Base
 from PIL.Image import Transpose
 
 from scube.images.formats import Refused
@@ -32,6 +33,7 @@ _STRIP_PIXELS = 100_000
 _MEMO_FROM = 2_000_000
 """Pixels. A larger photo repeats its colours so often that it pays to remember them."""
 _ROUNDING = 1
+_WHITE_IS_ZERO = 0
 _HDR_PEAK = 16
 """Floats that peak between 1 and this are light above white, not levels out of 255."""
 
@@ -147,8 +149,11 @@ def _deep_grey(image: Image.Image) -> NDArray[np.uint16]:
                 f"a picture of floats up to {peak:.3g} is HDR or a measurement; scale it to 0 to 1"
             )
     else:
-        bits = getattr(image, "tag_v2", {}).get(258, (16,))[0]
+        tags = getattr(image, "tag_v2", {})
+        bits = tags.get(Base.BitsPerSample, (16,))[0]
         white = 2 ** min(bits, 16) - 1
+        if tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+            values = white - values  # which Pillow does only up to 8 bits
     levels = np.nan_to_num(values * np.float32(65535 / white))
     grey = np.clip(levels + 0.5, 0, 65535).astype(np.uint16)[..., None]
     key = image.info.get("transparency")

@@ -17,7 +17,8 @@ CREATOR, RIGHTS = "dc:creator", "dc:rights"
 _IPTC = {80: CREATOR, 116: RIGHTS, 110: "photoshop:Credit"}
 _IPTC_RESOURCE = 0x0404
 _KEYWORDS = {"author": CREATOR, "artist": CREATOR, "creator": CREATOR, "copyright": RIGHTS}
-_NOTICE = re.compile(r"copyright\b|©|\(c\)", re.IGNORECASE)
+_BYLINE = re.compile(r"(?:(?:author|artist|photographer):|photo(?:graph)? by\b:?)(.*)", re.I)
+_NOTICE = re.compile(r"\bcopyright\b|©|\(c\)", re.I)
 _INTEROP_INDEX = 1
 _UNCALIBRATED, _SONY_ADOBE_RGB = 0xFFFF, 2
 _APPLE_NOTE = b"Apple iOS\0\0\1MM"
@@ -56,14 +57,14 @@ class Labels:
         if name := _KEYWORDS.get(keyword.strip().lower()):
             self.properties.setdefault(name, []).append(text)
 
-    def add_comment(self, comment: bytes) -> None:
+    def add_comment(self, comment: bytes | str) -> None:
         """A comment can say anything, so only its lines of credit count."""
-        for line in decode_text(comment).splitlines():
-            keyword, _, text = line.partition(":")
-            if keyword in ("Author", "Artist", "Copyright"):
-                self.add_text(keyword, text)
-            elif _NOTICE.match(line.strip()):
-                self.add_text("copyright", line)
+        text = comment if isinstance(comment, str) else decode_text(comment)
+        for line in map(str.strip, text.splitlines()):
+            if byline := _BYLINE.match(line):
+                self.add_text("author", byline[1])
+            elif _NOTICE.search(line):
+                self.add_text("copyright", line.removeprefix("Copyright:"))
 
     def add_iptc(self, block: bytes) -> None:
         """IPTC's records, bare or among Photoshop's resources."""

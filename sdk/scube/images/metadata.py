@@ -22,8 +22,11 @@ _XMP_PLACE = ("exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSAltitude", "exif
 _CREDIT_TAGS = {CREATOR: Base.Artist, RIGHTS: Base.Copyright}
 _PHOTOGRAPHER = 0xA437  # new in EXIF 3.0
 _CREDIT = {  # each property that is written, and the others that mean the same
-    CREATOR: ("tiff:Artist", "plus:ImageCreatorName", "cc:attributionName"),
-    RIGHTS: ("tiff:Copyright", "plus:CopyrightOwnerName"),
+    CREATOR: (
+        *("tiff:Artist", "plus:ImageCreatorName", "cc:attributionName", "exifEX:Photographer"),
+        *("xmp:Author", "pdf:Author", "xmpDM:artist"),
+    ),
+    RIGHTS: ("tiff:Copyright", "plus:CopyrightOwnerName", "pdf:Copyright", "xmpDM:copyright"),
     **dict.fromkeys(("photoshop:Credit", "cc:license", "xmpRights:Owner"), ()),
     **dict.fromkeys(("xmpRights:UsageTerms", "xmpRights:WebStatement"), ()),
 }
@@ -95,7 +98,8 @@ def read_metadata(pages: Sequence[Labels]) -> Metadata:
 
 def _credit(labels: Labels, name: str) -> Iterator[str]:
     if name in _CREDIT_TAGS:  # a photographer's notice can be followed by an editor's
-        yield from decode_text(labels.tags.data(_CREDIT_TAGS[name])).split("\0")
+        for tags in (labels.tags, labels.tags.child(IFD.Exif)):  # some writers misplace it
+            yield from decode_text(tags.data(_CREDIT_TAGS[name])).split("\0")
     if name == CREATOR:
         yield labels.tags.data(Base.XPAuthor).decode("utf-16-le", "ignore")
         yield decode_text(labels.tags.child(IFD.Exif).data(_PHOTOGRAPHER))

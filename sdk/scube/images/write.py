@@ -80,7 +80,7 @@ def write_image(
 def format_for(name: str, format: str | None = None) -> str:
     suffix = f".{format}" if format else Path(name).suffix
     if suffix.lower() not in formats.SUFFIXES:
-        what = f"the format {format!r}" if format else f"{name or 'an open file'} with no format"
+        what = f"the format {format!r}" if format else name or "an open file with no format"
         raise OutputError(f"can't write {what}; use one of {' '.join(sorted(formats.SUFFIXES))}")
     return formats.SUFFIXES[suffix.lower()]
 

@@ -46,13 +46,14 @@ class Plugin:
     @property
     def declared_identity(self) -> str | None:
         """Changes whenever its results do, as when a model is retrained."""
-        identity = getattr(self.instance, "identity", None)
-        return None if identity is None else str(identity)
+        is_declared = getattr(self.instance, "identity", None) is not None
+        return self.identity if is_declared and not _borrows_identity(self.instance) else None
 
     @property
     def identity(self) -> str:
         """What Selectors and gap tables record: its identity, or else its name."""
-        return self.declared_identity or self.name
+        identity = getattr(self.instance, "identity", None)
+        return self.name if identity is None else str(identity)
 
     def has(self, method: str) -> bool:
         return callable(getattr(self.instance, method, None))
@@ -201,3 +202,16 @@ class Plugin:
 
     def _fault(self, what: str) -> PluginError:
         return PluginError(f"{self.kind} {self.name!r} {what}")
+
+
+def _borrows_identity(instance: object) -> bool:
+    """Whether it inherits one from another module's class, which can't vouch for its methods."""
+    if "identity" in getattr(instance, "__dict__", ()):
+        return False
+    modules = set()
+    for each in type(instance).__mro__:
+        if "identity" in vars(each):
+            return bool(modules - {each.__module__})
+        if any(callable(value) and name[0] != "_" for name, value in vars(each).items()):
+            modules.add(each.__module__)
+    return False

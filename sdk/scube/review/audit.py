@@ -17,7 +17,7 @@ from scube.batch.records import Record
 from scube.batch.run import score_files
 from scube.batch.tasks import Paths, as_entries, is_folder, is_path, read_file
 from scube.errors import InputError, OutputError
-from scube.files import write_bytes
+from scube.files import most_private, write_bytes
 from scube.images.photo import Photo
 from scube.images.read import read_frame
 from scube.pipeline import Pipeline
@@ -76,10 +76,7 @@ class Audit:
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the page. It is as private as the most private photo that it shows."""
         check_page_name(Path(path))
-        shown = [Path(each.photo.file) for each in self.weakest + self.strongest]
-        source = min(
-            filter(Path.exists, shown), key=lambda p: p.stat().st_mode & 0o44, default=None
-        )
+        source = most_private(Path(each.photo.file) for each in self.weakest + self.strongest)
         content = self.html.encode(errors="backslashreplace")
         write_bytes(Path(path), content, overwrite=overwrite, source=source)
 

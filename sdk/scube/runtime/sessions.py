@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scube.errors import DeviceError, InputError, ModelError, one_line
+from scube.files import version_of
 from scube.runtime.cpus import usable_cpus
 from scube.runtime.devices import NOT_FOUND, active_runtime, onnxruntime, providers
 
@@ -194,10 +195,10 @@ def load_model(source: str | os.PathLike[str] | bytes) -> OnnxModel:
     if isinstance(source, bytes):
         return _shared_model(source)
     try:
-        status = Path(source).stat()
+        version = version_of(Path(source))
     except OSError as error:
         raise InputError(f"{source}: {error.strerror}") from error
-    return _shared_model(Path(source).absolute(), status.st_mtime_ns, status.st_size)
+    return _shared_model(Path(source).absolute(), *version)
 
 
 @lru_cache(maxsize=128)

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from scube.errors import InputError, missing_file
+from scube.images.read import ImageSource, read_image
+from scube.images.write import encode_image
 from scube.interfaces import Stylizer
 from scube.plugins.choosing import choose_plugin
 from scube.plugins.registry import default_registry
@@ -14,11 +17,9 @@ from scube.seeds.packs import load_pack, write_seeds
 from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
 
-SeedSource = str | os.PathLike[str] | IO[bytes]
-
 
 def make_seed(
-    source: SeedSource,
+    source: ImageSource,
     *,
     name: str | None = None,
     stylizer: str | Stylizer | None = None,
@@ -27,17 +28,24 @@ def make_seed(
 ) -> Seed:
     """A seed from a file, such as a picture, a `.cube` LUT or an `.onnx` model. Writes nothing.
 
-    `source` is a path or an open file. Without `stylizer`, the first one that accepts it is used.
+    `source` is a path, an open file, or a picture in memory. Without `stylizer`, the first one
+    that accepts it is used.
     """
-    file = Path(source) if isinstance(source, str | os.PathLike) else source
+    file: Any = Path(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(file, Path) and not file.is_file():
         raise missing_file(file)
     stem = Path(str(getattr(file, "name", "seed"))).stem
     name = name or slug(stem)
-    maker = choose_plugin("stylizer", stylizer or _accepting(file), default_registry())
+    if stylizer is None:
+        if not isinstance(file, Path) and not hasattr(file, "read"):
+            file = BytesIO(encode_image(read_image(file), "PNG").content)
+        stylizer = _accepting(file)
+    maker = choose_plugin("stylizer", stylizer, default_registry())
     made = maker.make_seed(file, name)
     tags, credit = (*made.tags, *tags), {"title": stem, **made.credit, **(credit or {})}
-    seed = Seed(name, maker.name, made.parameters, tags, credit)
+    # An object has no registered name, so its seed's own word for it stands.
+    renderer = stylizer if isinstance(stylizer, str) else made.stylizer
+    seed = Seed(name, renderer, made.parameters, tags, credit)
     completed(seed, maker.instance)
     return seed
 
@@ -55,7 +63,7 @@ def _accepting(source: Path | IO[bytes]) -> str:
 
 def add_seed(
     pack: str | os.PathLike[str],
-    source: SeedSource,
+    source: ImageSource,
     *,
     name: str | None = None,
     stylizer: str | None = None,

@@ -152,7 +152,7 @@ def _checked(entry: Any, place: str) -> dict[str, Any]:
     if not isinstance(entry, dict):
         raise InputError(f"{place}: not an object")
     for key in entry.keys() - _FIELDS.keys():  # other keys are a user's own notes
-        for meant in get_close_matches(key.lower(), _FIELDS.keys() - entry.keys(), cutoff=0.8):
+        for meant in get_close_matches(key.lower(), _FIELDS.keys() - entry.keys(), cutoff=0.7):
             raise InputError(f"{place}: `{key}` would be ignored; write `{meant}`")
     entry = entry | {
         key: entry.get(key, kind()) for key, kind in _FIELDS.items() if kind is not str

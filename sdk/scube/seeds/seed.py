@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scube.errors import InputError
+from scube.files import version_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +104,12 @@ def _is_data(value: Any, nested: bool = False) -> bool:
 
 def file_digest(path: Path) -> str:
     try:
-        status = path.stat()
-        return _digest(path.absolute(), status.st_mtime_ns, status.st_size)
+        return _digest(path.absolute(), version_of(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
 @lru_cache(maxsize=1024)
-def _digest(path: Path, modified: int, size: int) -> str:
+def _digest(path: Path, version: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,6 +9,7 @@ import scube
 from scube.cli import options
 from scube.cli.options import build_pipeline, given
 from scube.cli.output import emit, save_picture
+from scube.files import most_private
 
 
 def saliency(
@@ -59,6 +60,6 @@ def explain(
     pipeline = build_pipeline(scorers, seeds, saliency=saliency, device=device)
     explanation = pipeline.explain(file, edit)
     output = output or Path(f"{file.stem}-explained.png")
-    save_picture(explanation.image, output, overwrite, file)
+    save_picture(explanation.image, output, overwrite, most_private([file, edited or file]))
     record = {"file": str(file), "output": str(output), **explanation.to_dict()}
     emit(record, "{file} -> {output}: {summary}".format_map(record), as_json)

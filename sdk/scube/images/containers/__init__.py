@@ -27,10 +27,11 @@ _SIGNATURES: dict[bytes, type[Container] | str] = {
     rb"II[*+]\0|MM\0[*+]": Tiff,
     rb".{4}ftyp(avi[fs]|m(if.|sf1|iaf)(.{4}){1,8}avi[fs])": Avif,
     rb".{4}ftyp(he..|mif.|msf1|miaf)": Heif,
-    # MP4 and QuickTime, Matroska, AVI, Flash, Windows Media, MPEG's streams, Ogg
-    rb".{4}(ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF.{4}AVI |FLV\x01|0&\xb2u": NOT_A_PHOTO,
+    # MP4 and QuickTime, Matroska, AVI, Flash, Windows Media, MPEG's streams, Ogg, MXF
+    rb".{4}(ftyp|moov|mdat|wide|free|skip|pnot)": NOT_A_PHOTO,
+    rb"\x1aE\xdf\xa3|RIFF.{4}AVI |FLV\x01|0&\xb2u": NOT_A_PHOTO,
     rb"\0\0\x01[\xb3\xba]|G[\0-\x1f@-_].{186}G.{187}G|.{4}G.{191}G.{191}G": NOT_A_PHOTO,
-    rb"OggS.*theora": NOT_A_PHOTO,
+    rb"OggS.*theora|\x06\x0e\x2b\x34": NOT_A_PHOTO,
 }
 
 

@@ -1,11 +1,13 @@
 """HEIC and AVIF: one container around two codecs."""
 
+import math
 import struct
 from dataclasses import replace
 from io import BytesIO
 from itertools import count
 
 import numpy as np
+from PIL import Image
 from PIL.AvifImagePlugin import AvifImageFile
 from PIL.ExifTags import Base
 
@@ -217,9 +219,15 @@ class Avif(Heif):
         image = AvifImageFile(self._for_decoder())
         orientation = image.getexif().get(Base.Orientation, 1)  # Pillow's word for irot and imir
         window = self._index.items[self._index.primary].find(b"clap")
-        for frame in self._frames(image):
-            stored = image.crop(_aperture(window[0], image.size)) if window else image
-            yield frame._replace(stored=stored, orientation=orientation)
+        try:
+            for frame in self._frames(image):
+                stored = image.crop(_aperture(window[0], image.size)) if window else image
+                yield frame._replace(stored=stored, orientation=orientation)
+        except RuntimeError as error:
+            # Pillow gives its decoder half of its limit, and then reports only a failure.
+            if 2 * image.width * image.height > (Image.MAX_IMAGE_PIXELS or math.inf):
+                raise Image.DecompressionBombError from error
+            raise
 
 
 def _colours(bodies: list[bytes]) -> list[bytes | spaces.Space | None]:

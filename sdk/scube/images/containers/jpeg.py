@@ -34,6 +34,8 @@ _ICC_PIECE = 65_000
 _MP_VERSION, _MP_COUNT, _MP_ENTRIES = 0xB000, 0xB001, 0xB002
 _MP_PRIMARY, _MP_PREVIEW = 0x030000, 0x01
 _MOST_FOLLOWERS = 16
+_TEXT, _TAIL = re.compile(rb"[ -~]{10}|ftyp"), 1024
+"""Near the last scan's end, this hints at a trailer. Checking costs two decodes, so few get it."""
 
 _NOISE = bytes(range(37, 250, 7))
 _OTHER_ENDING = _NOISE + b"".join(bytes([0xFF, 0xD0 + n]) + _NOISE for n in range(8)) + _END
@@ -120,7 +122,7 @@ class Jpeg(Container):
     def _read_trailer(self) -> "Jpeg | None":
         """Notes what follows the picture, and gives its gain map."""
         properties = self.labels.properties
-        self._note_video(self._end if self._terminated else self._end - len(self._parts[-1]))
+        self._note_video(self._end - len(self._parts[-1]))
         # Editors often leave MPF's offsets stale, so the pictures are found by their start.
         followers = []
         starts = re.compile(rb"\xff\xd8\xff[\xc0-\xff]").finditer(self.content, self._end)
@@ -177,7 +179,7 @@ class Jpeg(Container):
         )
 
     def _without_trailer(self) -> list[bytes | memoryview]:
-        """With no end marker, only the decoder can tell where the last scan stops."""
+        """Only the decoder can tell where the last scan stops, if no end marker follows at once."""
         *parts, scan = self._parts
         whole = self._decode(self._parts, _END)
 
@@ -210,7 +212,8 @@ class Jpeg(Container):
             head.append(_segment(_APP2, name, self._profile[start : start + _ICC_PIECE]))
         for figures in self._find(_APP2, _ISO_GAIN_MAP)[:1]:
             head.append(_segment(_APP2, _ISO_GAIN_MAP, figures[:_ISO_GAIN_MAP_SIZE]))
-        parts = self._parts if self._terminated else self._without_trailer()
+        is_clean = self._terminated and not _TEXT.search(self._parts[-1][-_TAIL:])
+        parts = self._parts if is_clean else self._without_trailer()
         return b"".join(head), b"".join([self._adobe_segment(), *parts, _END])
 
 

@@ -73,8 +73,11 @@ def _labels(image: Image.Image) -> Labels:
     packet = info.get("xmp") or b""
     labels.add_xmp(packet.encode() if isinstance(packet, str) else packet)
     labels.add_iptc(info.get("photoshop", {}).get(_IPTC_RESOURCE, b""))
-    for keyword in ("Author", "Copyright"):
-        labels.add_text(keyword, str(info.get(keyword, "")))
+    for keyword, text in info.items():
+        if str(keyword).lower() == "comment" and isinstance(text, str | bytes):
+            labels.add_comment(text)
+        elif isinstance(keyword, str) and isinstance(text, str):
+            labels.add_text(keyword, text)
     code_points = info.get("nclx_profile", {})
     labels.colours = [
         info.get("icc_profile"),

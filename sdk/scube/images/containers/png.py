@@ -119,9 +119,9 @@ class Png(Container):
 
     def _read_text(self, keyword: bytes, text: bytes) -> None:
         labels, name = self.labels, decode_text(keyword)
-        if name.startswith("Raw profile type "):  # ImageMagick's: a name, a size, then hex
+        if name.startswith("Raw profile type "):  # ImageMagick's: lines of a name, a size, hex
             name = name.split()[-1].lower()
-            text = bytes.fromhex(text.strip(b"\0").split(maxsplit=2)[2].decode())
+            text = bytes.fromhex(text.strip(b"\0\n").split(b"\n", 2)[2].decode())
         if name in (_XMP, "xmp"):
             labels.add_xmp(text)
         elif name in ("exif", "app1"):
