@@ -33,6 +33,7 @@ _SEARCH = {
     "near_floor": trials.NEAR_FLOOR,
     "loss_exponent": trials.LOSS_EXPONENT,
     "appeal_aim": trials.APPEAL_AIM,
+    "weaker": trials.WEAKER,
     "shortlist": choice.SHORTLIST,
     "hope_factor": choice.HOPE_FACTOR,
     "hope_slack": choice.HOPE_SLACK,

@@ -38,7 +38,7 @@ from scube.render.regions import Box, Protect, read_protect
 from scube.result import Ranked, Result
 from scube.runtime.devices import Runtime
 from scube.scene import Analysers, Scene
-from scube.search.choice import Choice, choose, follow
+from scube.search.choice import Choice, Plan, choose
 from scube.search.crop import Aspect, choose_crop, parse_aspect
 from scube.search.objective import Objective
 from scube.search.settings import Settings
@@ -374,7 +374,8 @@ class Pipeline:
                 elif results[0].seed is None:
                     choice = Choice(reason=results[0].reason)
                 else:
-                    choice = follow(search, self.seed(results[0].seed), min_gain)
+                    plan = Plan([self.seed(results[0].seed)], {}, settings.top)
+                    choice = choose(search, plan, -1 if min_gain is None else min_gain)
                 results.append(Result.of(scene.photo, search, choice, cut))
         return results
 

@@ -147,6 +147,7 @@ def test_a_cluster_finishes_though_a_worker_dies(library, tmp_path):
         def score(self, images):
             return [image.mean() / 255 for image in images]
 
+    lighten.identity = "lighten"
     pipeline = scube.Pipeline(scorer=Mean(), seeds=[lighten])
     options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with LocalCluster(

@@ -45,6 +45,8 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
   /** @type {Trial[]} */
   const best = [];
   let anyPassed = false;
+  /** @type {Trial | undefined} */
+  let tooStrong;
   while (batch.length) {
     for (const seed of batch) {
       const trial = await search.best(seed, trusted ? forecasts.get(seed)?.strength : 0);
@@ -54,7 +56,8 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
     anyPassed ||= best.length > 0;
     while (best.length && enough(best[0])) {
       const [winner, frame] = await search.atFullSize(best.splice(0, 1)[0]);
-      if (enough(winner) && search.passes(winner)) return { winner, frame, alternatives: best };
+      if (!search.passes(winner)) tooStrong ??= winner;
+      else if (enough(winner)) return { winner, frame, alternatives: best };
     }
     // Only trusted forecasts can tell that the seeds which they put last would gain less.
     if (untried.length && !(trusted && anyPassed)) {
@@ -63,6 +66,8 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
       waiting.push(...more);
     } else batch = waiting.splice(0, few);
   }
+  const found = tooStrong && (await search.weakened(tooStrong));
+  if (found && enough(found[0])) return { winner: found[0], frame: found[1], alternatives: best };
   const why = untried.length ? "none_likely" : anyPassed ? "none_gains" : "none_passes";
   return { alternatives: best, reason: reasons[why] };
 }

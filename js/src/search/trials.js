@@ -86,6 +86,19 @@ export class Search {
     return [await this.#measure(seed, strength, rendered), rendered.frame];
   }
 
+  /**
+   * The same for a lower strength that passes the floors, if one is soon found.
+   * @param {Trial} trial
+   */
+  async weakened({ seed, strength }) {
+    const { tries, weaker } = this.rules;
+    for (let count = 1; weaker && count < tries; count++) {
+      strength = rounded(strength * weaker);
+      const found = await this.atFullSize({ seed, strength });
+      if (this.passes(found[0])) return found;
+    }
+  }
+
   /** @param {Trial} trial */
   passes(trial) {
     return trial.fidelity >= this.#floor && trial.spent <= 1;

@@ -2,19 +2,18 @@
 
 import heapq
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from scube.images.photo import Frame
 from scube.interfaces import Forecast
-from scube.search.trials import TRIES, Search, Trial
+from scube.search.trials import Search, Trial
 from scube.seeds.seed import Seed
 
 SHORTLIST = 6
 """More seeds than this with no forecast are screened, and this many are then tried in full."""
 HOPE_FACTOR, HOPE_SLACK = 2, 0.005
 """A seed's best gain is taken to be at most this multiple of its screened gain, plus this."""
-_WEAKER = 0.75
 
 UNFAMILIAR = "it is unlike the photos that the scorer knows, so its score can't be trusted"
 NONE_PASSES = "every seed changes it too much"
@@ -55,7 +54,7 @@ def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
     batch, waiting = _shortlist(search, unknown, few, margin)
     batch, untried = known[: plan.top] + batch, known[plan.top :]
     best: list[Trial] = []
-    any_passed = False
+    any_passed, too_strong = False, None
     while batch:
         passed = (trial for trial in search.trials(batch, strengths) if trial.strength)
         best = heapq.nlargest(
@@ -63,8 +62,10 @@ def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
         )
         any_passed = any_passed or bool(best)
         while best and best[0].gain > margin:
-            final, frame = _at_full_size(search, best.pop(0))
-            if final.gain > margin and search.passes(final):
+            final, frame = search.at_full_size(best.pop(0))
+            if not search.passes(final):
+                too_strong = too_strong or final
+            elif final.gain > margin:
                 return Choice(final, frame, best)
         # Only trusted forecasts can tell that the seeds which they put last would gain less.
         if untried and not (plan.trusted and any_passed):
@@ -72,26 +73,10 @@ def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
             waiting, untried = waiting + more, []
         else:
             batch, waiting = waiting[:few], waiting[few:]
+    if too_strong and (found := search.weakened(too_strong)) and found[0].gain > margin:
+        return Choice(*found, best)
     reason = NONE_LIKELY if untried else NONE_GAINS if any_passed else NONE_PASSES
     return Choice(alternatives=best, reason=reason)
-
-
-def follow(search: Search, seed: Seed, min_gain: float | None) -> Choice:
-    """`seed` on another crop. It has no runner-up, so it is weakened until it passes the floors."""
-    (trial,) = search.trials([seed])
-    for _ in range(TRIES if trial.strength else 0):
-        final, frame = _at_full_size(search, trial)
-        if search.passes(final):
-            gains = min_gain is None or final.gain > min_gain
-            return Choice(final, frame) if gains else Choice(reason=NONE_GAINS)
-        trial = replace(trial, strength=round(trial.strength * _WEAKER, 2), draft=None)
-    return Choice(reason=NONE_PASSES)
-
-
-def _at_full_size(search: Search, trial: Trial) -> tuple[Trial, Frame]:
-    frame = search.canvas.render(trial.seed, trial.strength, trial.draft)
-    (final,) = search.measure({trial.seed: trial.strength}, [frame.proxy])
-    return final, frame
 
 
 def _shortlist(

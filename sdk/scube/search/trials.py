@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from scube.images.photo import Frame
 from scube.interfaces import Assessment, Pixels
 from scube.plugins.plugin import Plugin
 from scube.render.canvas import Canvas, Draft
@@ -22,6 +23,8 @@ LOSS_EXPONENT = 0.7
 """Strength grows about as this power of the content lost."""
 APPEAL_AIM = 0.8
 """A try that loses too much appeal is followed by one that aims at this share of the limit."""
+WEAKER = 0.75
+"""The share of its strength that is left to an edit which failed a floor at full size."""
 
 _SEEDS_PER_BATCH = 8
 
@@ -83,6 +86,20 @@ class Search:
             merit = gain + (taste.weight * (appeal or 0) if taste else 0)
             trials.append(Trial(seed, strengths[seed], score, gain, share, appeal, merit))
         return trials
+
+    def at_full_size(self, trial: Trial) -> tuple[Trial, Frame]:
+        """The full-size picture, with its own figures."""
+        frame = self.canvas.render(trial.seed, trial.strength, trial.draft)
+        return self.measure({trial.seed: trial.strength}, [frame.proxy])[0], frame
+
+    def weakened(self, trial: Trial) -> tuple[Trial, Frame] | None:
+        """The same for a lower strength that passes the floors, if one is soon found."""
+        for _ in range(1, TRIES):
+            weaker = replace(trial, strength=_rounded(trial.strength * WEAKER), draft=None)
+            trial, frame = self.at_full_size(weaker)
+            if self.passes(trial):
+                return trial, frame
+        return None
 
     def passes(self, trial: Trial) -> bool:
         return trial.fidelity >= self.floor and self._appeal_spent(trial) <= 1
