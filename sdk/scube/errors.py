@@ -1,6 +1,7 @@
 """Every error that scube raises. Each message is one line: the cause, then the remedy."""
 
 import importlib
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -51,6 +52,8 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UnknownNameError
 
 def missing_file(path: Path) -> InputError:
     """The error for a path that doesn't exist, offering the nearest names beside it."""
+    if os.path.islink(path):  # noqa: PTH114 (Path's raises on a long name)
+        return InputError(f"{path}: a link to something that isn't there; mend or remove it")
     beside = [each.name for each in islice(path.parent.glob("*"), 2000)]
     nearest = get_close_matches(path.name, beside, n=3, cutoff=0.7)
     offer = f"; nearest: {', '.join(nearest)}" if nearest else ""

@@ -35,7 +35,7 @@ def test_so_is_one_of_any_type(tmp_path, dtype):
     )
 
 
-@pytest.mark.parametrize("multiple", [16, 32, 64])
+@pytest.mark.parametrize("multiple", [12, 16, 64])
 def test_a_model_gets_the_multiple_that_it_needs(tmp_path, multiple):
     body = f"""
         small = AveragePool<kernel_shape={[multiple] * 2}, strides={[multiple] * 2}>(x)

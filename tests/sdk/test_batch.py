@@ -47,6 +47,12 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(cli, library):
     ]
 
 
+def test_a_link_to_nothing_is_named_as_one(tmp_path):
+    (tmp_path / "gone.jpg").symlink_to("elsewhere.jpg")
+    (record,) = scube.score_files(tmp_path)
+    assert "a link to something that isn't there" in record["error"]
+
+
 def test_two_inputs_never_share_an_output(library, tmp_path):
     Image.fromarray(grey(5)).save(library / "x-2.png")
     Image.fromarray(grey(6)).save(library / "X.PNG")

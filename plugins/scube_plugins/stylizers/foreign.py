@@ -17,7 +17,7 @@ from scube_plugins.stylizers.links import TYPES, Step, link
 
 _DTYPES = {"float": "float32", "float16": "float16", "double": "float64", "uint8": "uint8"}
 _RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
-_MULTIPLES = (8, 16, 32, 64, 128, 256)
+_MULTIPLES = (8, 16, 32, 64, 128, 256, 48, 80, 112)
 _CARD_SIDE = 128
 
 

@@ -208,7 +208,7 @@ def _borrows_identity(instance: object) -> bool:
     """Whether it inherits one from another module's class, which can't vouch for its methods."""
     if "identity" in getattr(instance, "__dict__", ()):
         return False
-    modules = set()
+    modules: set[str] = set()
     for each in type(instance).__mro__:
         if "identity" in vars(each):
             return bool(modules - {each.__module__})

@@ -119,7 +119,8 @@ class Rendering:
 
     @property
     def edit(self) -> Edit:
-        return replace(self.canvas.edit, seed=self.seed and self.seed.name, strength=self.strength)
+        name = self.seed.name if self.seed else None
+        return replace(self.canvas.edit, seed=name, strength=self.strength)
 
     @property
     def first_frame(self) -> Frame:

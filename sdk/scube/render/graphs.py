@@ -116,7 +116,7 @@ def _enlarge(models: Sequence[OnnxModel], values: Values, scene: Scene, photo: P
             values |= _run(model, values, scene)
 
     def strip(rows: slice) -> list[Pixels]:
-        own = values | {"rows": photo[rows], "top": _scalar(rows.start)}
+        own: Values = {**values, "rows": photo[rows], "top": _scalar(rows.start)}
         for model in for_each_strip:
             own |= _run(model, own, scene)
         return [_result(own, "edited")]
