@@ -1,9 +1,10 @@
-"""The scorers' ρ, the score's steadiness, and the Selector's share, on held-out pictures.
+"""The scorers' ρ, the score's calibration and steadiness, and the Selector's share, on held-out pictures.
 
 python benchmarks/models.py DATA
 """
 
 from io import BytesIO
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -13,23 +14,54 @@ from PIL import Image, ImageOps
 
 import scube
 from scube.progress import progress
-from scube_training.datasets import find_photos, read_rated
+from scube_training.datasets import RatedSet, find_photos, read_rated
 from scube_training.evaluation.reporting import table
 from scube_training.metrics import spearman, top_gaps
+from scube_training.scorer.graphics import draw_graphic, dress_photo
 from scube_training.selector.gaps import fill_gaps
 from scube_training.selector.table import GapTable
 
 
+def rated_sets(data: Path) -> list[RatedSet]:
+    return [read_rated(data / "memorability" / name).only("test") for name in ("lnsim", "memcat")]
+
+
 def correlations(data: Path) -> str:
-    sets = [read_rated(data / "memorability" / name).only("test") for name in ("lnsim", "memcat")]
-    rows = []
-    for name in ("memorability", "shvf"):
+    sets, rows = rated_sets(data), []
+    for name in ("memorability", "siglip", "shvf"):
         score = scube.Pipeline(scorer=name).score
         figures = [spearman([score(path) for path in each.paths], each.scores) for each in sets]
         rows.append([name, *(f"{figure:.3f}" for figure in figures)])
     return table(
         "Scorer ρ", ["Scorer", *(f"{each.name} ({len(each.paths)})" for each in sets)], rows
     )
+
+
+def trust(data: Path) -> str:
+    pipeline, random = scube.Pipeline(), np.random.default_rng(1)
+    photos = [scube.read_pixels(path) for path in mixed_photos(data, "test")]
+    groups = {
+        "Photos": photos,
+        "CLIC and large photos": find_photos([data / "photos/clic", data / "photos/large"]),
+        "Photos with a headline, a frame or a filter": [dress_photo(p, random) for p in photos],
+        "Drawn blanks, charts, pages and screens": [draw_graphic(random) for _ in photos],
+    }
+    rows = [
+        [f"{name} ({len(some)})", f"{np.mean([pipeline.assess(p).familiar for p in some]):.1%}"]
+        for name, some in groups.items()
+    ]
+    familiar = table("Familiar", ["Pictures", "Share"], rows)
+
+    pairs = []
+    for rated in rated_sets(data):
+        scored = zip(pipeline.score(rated.paths), rated.scores, strict=True)
+        pairs += [(a - b, x > y) for (a, x), (b, y) in permutations(scored, 2) if a > b and x != y]
+    leads, wins = np.array(pairs).T
+    rows = []
+    for some in np.array_split(np.argsort(leads), 5):
+        chance = pipeline.chance(np.median(leads[some]), 0)
+        rows.append([f"{np.median(leads[some]):.3f}", f"{chance:.0%}", f"{wins[some].mean():.0%}"])
+    return familiar + "\n" + table("Pairs of test pictures", ["Lead", "Chance", "Won"], rows)
 
 
 def as_jpeg(image: Image.Image, quality: int) -> bytes:
@@ -77,7 +109,7 @@ def selection(data: Path, cache: Path) -> str:
 
 
 def main(data: Path, cache: Path = Path("runs/benchmarks")) -> None:
-    print(correlations(data), steadiness(data), sep="\n", flush=True)
+    print(correlations(data), trust(data), steadiness(data), sep="\n", flush=True)
     print(selection(data, cache))
 
 

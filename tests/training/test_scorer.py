@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from helpers import EXAMPLE
 from PIL import Image
 
 import scube
@@ -59,7 +60,7 @@ def test_a_distilled_scorer_learns_every_head(cli, rated, monkeypatch):
     monkeypatch.setattr(
         "scube_training.scorer.examples.AppealJudge", lambda _: lambda rows: 5 - rows.mean(1) / 50
     )
-    distil = ["--teacher", "t", "--stylized", 40, "--appeal", "weights"]
+    distil = ["--teacher", "t", "--crops", 5, "--stylized", 40, "--appeal", "weights"]
     cli("train", "scorer", rated, *TINY, *distil, "-o", "run")
     rules = ["--margin", "0=0", "--margin", "1=0.1", "--taste", 0.02, 0.5]
     cli("export", "scorer", "run", "-o", "scorer.onnx", "--fidelity", "fidelity.onnx", *rules)
@@ -77,6 +78,12 @@ def test_a_distilled_scorer_learns_every_head(cli, rated, monkeypatch):
     photo = scube.read_pixels(rated / "60.png")
     same, inverted = scube.OnnxFidelity("fidelity.onnx", scorer).fidelity(photo, [photo, ~photo])
     assert inverted + 0.05 < same == pytest.approx(1, abs=1e-4)
+
+    scube.add_seed("pack", EXAMPLE, name="mine")
+    tuning = ["--scorer-run", "run", "--photos", rated, "--steps", 2]
+    cli("train", "seeds", "pack", "mine", *tuning, "-o", "tuned")
+    amounts = [scube.load_pack("tuned")[0].parameters[n] for n in ("colour", "strokes", "motifs")]
+    assert amounts != [1, 1, 1] == pytest.approx(amounts, abs=0.4)
 
     trained, exported = (backbone_weights(Path(each), BACKBONE) for each in ("run", "scorer.onnx"))
     assert len(exported) > len(trained) / 2  # an export drops biases that are zero

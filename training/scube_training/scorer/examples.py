@@ -18,9 +18,9 @@ from scube_training.backbones import CLIP
 from scube_training.datasets import RatedSet, pooled
 from scube_training.features import CONTENT_JUDGE, FrozenFeatures
 from scube_training.scorer.teacher import Teacher
-from scube_training.scorer.variants import EDITS_PER_PHOTO, random_edits
+from scube_training.scorer.variants import EDITS_PER_PHOTO, random_crops, random_edits
 
-_STORED_SIDE = 320
+_MOST_PIXELS = 400**2
 _EMBEDDING_WIDTH = 384
 _RATED_ODDS = 0.3
 _HUMAN_SHARE = 0.35
@@ -29,7 +29,7 @@ _HUMAN_SHARE = 0.35
 
 @dataclass(frozen=True)
 class Examples:
-    """The rated pictures come first, then the other photos, then the edits."""
+    """The rated pictures come first, then the other photos and the crops, then the edits."""
 
     pictures: list[scube.Pixels]
     scores: Tensor
@@ -55,6 +55,7 @@ class Distillation:
     """They score the plain photos."""
     edit_teachers: tuple[str, ...] = ()
     """They say what an edit adds to a score. By default, the teachers do."""
+    crops: int = 0
     stylized: int = 0
     """How many edits get labelled. Any at all also trains the fidelity head."""
     bfloat16: bool = False
@@ -65,8 +66,8 @@ def read_pictures(paths: Sequence[Path]) -> list[scube.Pixels]:
     pictures = []
     for path in progress(paths, "Reading"):
         image = Image.fromarray(scube.read_pixels(path))
-        image.thumbnail((_STORED_SIDE, _STORED_SIDE))
-        pictures.append(np.asarray(image))
+        is_large = image.width * image.height > _MOST_PIXELS
+        pictures.append(np.asarray(image.reduce(2) if is_large else image))
     return pictures
 
 
@@ -89,6 +90,8 @@ def distilled_examples(
 
     appeal_judge = appeal_weights and AppealJudge(appeal_weights)
     human, sets, pictures = rated.scores.numpy(), rated.sets.numpy(), [*rated.pictures, *photos]
+    groups = np.pad(sets, (0, len(photos)), constant_values=sets.max() + 1)
+    pictures += random_crops(pictures, groups, plan.crops)
     features = [layer for network in plan.teachers for layer in layers(network, pictures)]
     teacher = Teacher([layer[: len(human)] for layer in features], human, sets)
     scores = teacher(features)
@@ -99,7 +102,7 @@ def distilled_examples(
     examples = replace(rated, embeddings=torch.from_numpy(components * sizes))
 
     if plan.stylized:
-        chosen = _worth_editing(scores, len(human), plan.stylized)
+        chosen = _worth_editing(scores[: len(groups)], len(human), plan.stylized)
         edits = random_edits([pictures[index] for index in chosen])
         numbers = len(pictures) + np.arange(len(edits)).reshape(len(chosen), -1)
         families, pictures = np.column_stack([chosen, numbers]), pictures + edits

@@ -74,8 +74,8 @@ def train_scorer(
     """
     device = torch_device(device)
     earlier = backbone_weights(start, settings.backbone) if start else {}
-    if not settings.teachers and (photos or appeal or settings.stylized):
-        raise scube.InputError("--photos, --appeal and --stylized need a --teacher")
+    if not settings.teachers and (photos or appeal or settings.crops or settings.stylized):
+        raise scube.InputError("--photos, --appeal, --crops and --stylized need a --teacher")
     sets = [each.distinct() for each in sets]
     training, validation = ([each.only(s) for each in sets] for s in ("train", "validation"))
     for each, held in zip(training, validation, strict=True):

@@ -1,18 +1,37 @@
-"""Edits of photos, for the teachers to label."""
+"""New pictures for the teachers to label: crops and edits."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
 
 import scube
 from scube.progress import progress
+from scube_training.splits import balanced_odds
 
 EDITS_PER_PHOTO = 4
 
+_CROP_SIDES = (0.55, 0.85)
 _DAMAGED_SHARE = 0.04
 _OWN_COLOURS_SHARE = 0.08
 _SEED_SHARES = {"default": 0.78, "photographic": 0.14, "painting": 0.08}
+
+
+def random_crops(
+    pictures: Sequence[scube.Pixels], groups: NDArray[np.int_], count: int
+) -> list[scube.Pixels]:
+    generator = np.random.default_rng(0)
+    odds = balanced_odds(groups)
+    crops = []
+    for _ in range(count):
+        picture = pictures[generator.choice(len(pictures), p=odds)]
+        sides = np.array(picture.shape[:2])
+        height, width = size = np.ceil(sides * generator.uniform(*_CROP_SIDES, 2)).astype(int)
+        top, left = generator.integers(sides - size + 1)
+        crop = picture[top : top + height, left : left + width]
+        crops.append(np.ascontiguousarray(crop[:, :: generator.choice([1, -1])]))
+    return crops
 
 
 def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:

@@ -29,6 +29,9 @@ from scube.cli.models.shared import (
 from scube.cli.output import note
 from scube.files import write_bytes
 
+_LUCK = 3
+"""Random ratings of n photos seldom give a left-out ρ over this, divided by √n."""
+
 Bfloat16 = Annotated[bool, Option(help="Faster, if the processor has that type.")]
 
 
@@ -49,6 +52,7 @@ def train_scorer(
     photos: Annotated[
         list[Path] | None, Option(help="Unrated photos for the teachers to label; repeatable.")
     ] = None,
+    crops: Annotated[int, Option(min=0, help="Random crops for them to label.")] = 0,
     stylized: Annotated[int, Option(min=0, help="Stylized pictures for them to label.")] = 0,
     appeal: Annotated[
         Path | None, Option(help="LAION's aesthetic head for ViT-B/32, to distil an appeal head.")
@@ -74,6 +78,7 @@ def train_scorer(
         learning_rate=learning_rate,
         teachers=tuple(teachers or ()),
         edit_teachers=tuple(edit_teachers or ()),
+        crops=crops,
         stylized=stylized,
         bfloat16=bfloat16,
     )
@@ -126,8 +131,10 @@ def fit_scorer(
         raise scube.InputError(f"{backbone} gives no features; use memorability or siglip")
     fitted = trainer_module("fit.scorer", "fit").fit_scorer(ratings, trunk)
     exporter("heads", "fit").write_head(fitted, output)
-    correlation = fitted.metadata["provenance"]["validation"]
+    correlation, count = (fitted.metadata["provenance"][key] for key in ("validation", "ratings"))
     note(f"ρ {correlation:.3f} on left-out photos. Use it with: --scorer {output}")
+    if correlation < (luck := _LUCK / count**0.5):
+        note(f"With {count} photos, luck alone can give {luck:.2f}. Rate more before you trust it.")
 
 
 @export.command("scorer")
