@@ -1,4 +1,4 @@
-"""The scorers' ρ, the score's calibration and steadiness, and the Selector's share, on held-out pictures.
+"""On held-out pictures: the scorers' ρ, calibration and steadiness, and the Selector's share.
 
 python benchmarks/models.py DATA
 """

@@ -19,7 +19,7 @@ from scube_training.runs import load_checkpoint
 from scube_training.scorer.network import COLOUR_FEATURES, OUTPUTS, ScorerNetwork
 from scube_training.scorer.trained import fidelity_in, scorer_in
 
-_SMALLEST_INT8 = 200_000
+_SMALLEST_INT8 = 30_000
 
 
 def export_scorer(run: Path, output: Path, fidelity: Path | None = None, **rules: Any) -> None:

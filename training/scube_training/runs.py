@@ -85,6 +85,11 @@ def train(
         network.load_state_dict(state["latest"])
         optimizer.load_state_dict(state["optimizer"])
 
+    if not schedule.steps:
+        now = network.eval().state_dict()
+        _save(run, state | {"weights": now, "latest": now, "optimizer": optimizer.state_dict()})
+        return None
+
     for step in progress(range(state["step"], schedule.steps), f"Training {settings['kind']}"):
         if state["stale"] >= schedule.patience:
             break

@@ -1,11 +1,11 @@
 """Teaches the scorer which pictures are photos, and so like those that it can score."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from torch import Tensor
 
 import scube
 from scube.progress import progress
@@ -13,19 +13,16 @@ from scube_training.scorer.graphics import draw_graphic, dress_photo
 from scube_training.scorer.network import ScorerNetwork
 from scube_training.scorer.views import plain_features
 
-_MOST_GRAPHICS = 1200
 _INVERSE_PENALTY = 0.002
 
 
-def fit_familiarity(
-    network: ScorerNetwork, pictures: Sequence[scube.Pixels], features: Tensor
-) -> None:
-    """Teach the network to tell `pictures`, which have these `features`, from drawn graphics."""
-    random, count = np.random.default_rng(0), min(len(pictures) // 4 + 1, _MOST_GRAPHICS)
+def fit_familiarity(network: ScorerNetwork, pictures: Sequence[scube.Pixels]) -> None:
+    """Teach the network to tell `pictures` from drawn graphics."""
+    random, count = np.random.default_rng(0), len(pictures) // 4 + 1
     dressed = (dress_photo(pictures[n], random) for n in random.integers(len(pictures), size=count))
     graphics = (draw_graphic(random) for _ in progress(range(count), "Drawing graphics"))
-    rows = [features, plain_features(network, dressed), plain_features(network, graphics)]
-    points = network.standardised(torch.cat(rows)).cpu().numpy()
+    features = plain_features(network, chain(pictures, dressed, graphics))
+    points = network.standardised(features).cpu().numpy()
     model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=300)
     model.fit(points, np.arange(len(points)) < len(points) - count)
     network.familiarity.weight[:] = torch.from_numpy(model.coef_)

@@ -15,7 +15,7 @@ from scube_training.splits import balanced_odds
 _SCORE_SPREAD = 0.1
 _APPEAL_SPREAD = 1.2
 _EMBEDDING_WEIGHT = 3
-_CHANGE_WEIGHTS = (10, 4)
+_CHANGE_WEIGHTS = (5, 4)
 """For scores and for appeal. A search compares one photo's edits, which differ less than photos."""
 
 Describe = Callable[[list[Tensor]], Tensor]

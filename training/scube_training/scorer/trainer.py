@@ -1,10 +1,8 @@
 """Trains the scorer on human scores, and optionally distils teachers into it.
 
-The heads are fitted on frozen features, then everything is trained together. Last, the backbone
-is averaged with its pretrained weights, which undoes some overfitting, and the heads are refitted.
+The heads are fitted on frozen features, and then everything is trained together.
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -36,11 +34,12 @@ from scube_training.scorer.views import plain_features, random_views, view_featu
 from scube_training.splits import photo_groups, split_of
 
 _BATCH = Batch(rated=6, photos=8, families=4)
-_HEAD_BATCH = Batch(rated=32, photos=32, families=16)
-_HEAD_RATE = 1e-3
+_HEAD_BATCH = Batch(rated=64, photos=48, families=24)
+_HEAD_RATE = 4e-4
 _HEAD_DECAY = 0.3
 _HEAD_EPOCHS = 10
-_FEWEST_HEAD_STEPS = 60
+_FEWEST_HEAD_STEPS = 120
+_MOST_FAMILIAR = 3200
 _CORRELATION_NOISE = 0.03
 
 
@@ -52,8 +51,6 @@ class ScorerSettings(Distillation):
     frozen_share: float = 0.33
     learning_rate: float = 2e-3
     """The backbone's peak rate, as a share of each layer's typical weight."""
-    pretrained_share: float = 0.3
-    """Of the finished backbone's weights."""
 
 
 def train_scorer(
@@ -112,7 +109,6 @@ def learn(
     torch.manual_seed(schedule.random_seed)
     scorer = ScorerNetwork(settings.backbone, settings.size, settings.pretrained)
     student = Student(scorer, examples).to(device).to(memory_format=torch.channels_last)
-    pretrained = copy.deepcopy(scorer.backbone.state_dict())
     scorer.backbone.load_state_dict(earlier, strict=False)
     freeze_start(scorer.backbone, settings.frozen_share)
     # With batch norm folded in, layers' weights differ a hundredfold in size.
@@ -120,7 +116,7 @@ def learn(
         {"params": [each], "lr": settings.learning_rate * _typical(each)}
         for each in scorer.backbone.parameters()
     ]
-    groups.append({"params": student.head_parameters(), "lr": _HEAD_RATE / 3})
+    groups.append({"params": student.head_parameters(), "lr": _HEAD_RATE / 2})
     optimizer = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
 
     def describe(groups: list[Tensor]) -> Tensor:
@@ -140,32 +136,30 @@ def learn(
         scores = held_out_scores()[: len(human)]
         return float(np.mean([spearman(scores[sets == s], human[sets == s]) for s in set(sets)]))
 
-    if not (run / CHECKPOINT).exists():
-        _fit_heads(student, settings)
     record = {"kind": "scorer", **asdict(settings), **record, "appeal": examples.appeal is not None}
     schedule = replace(schedule, tolerance=_CORRELATION_NOISE)
+    if not (run / CHECKPOINT).exists():
+        _fit_heads(student, settings)
     train(
         student, optimizer, lambda: student.loss(describe, _BATCH), schedule, run, record, validate
     )
 
-    for name, each in scorer.backbone.named_parameters():
-        each.data.lerp_(pretrained[name], settings.pretrained_share * settings.pretrained)
-    features = _fit_heads(student, settings)
-    known = torch.randperm(len(features))[: 2 * examples.photos].tolist()
-    fit_familiarity(scorer, [examples.pictures[index] for index in known], features[known])
+    known = torch.randperm(len(examples.pictures))[:_MOST_FAMILIAR].tolist()
+    with torch.autocast(device, torch.bfloat16, settings.bfloat16):
+        fit_familiarity(scorer, [examples.pictures[index] for index in known])
     scores, correlation = held_out_scores(), validate()
     calibration = calibrate(scores[: len(human)], human, sets, scores[len(human) :])
     finish(run, weights=student.state_dict(), metric=correlation, calibration=calibration)
     return correlation
 
 
-def _fit_heads(student: Student, settings: ScorerSettings) -> Tensor:
-    """Train all but the backbone, on features that are computed once. Returns those."""
+def _fit_heads(student: Student, settings: ScorerSettings) -> None:
+    """Train all but the backbone, on features that are computed once."""
     pictures = progress(student.examples.pictures, "Features")
     with torch.autocast(student.offsets.device.type, torch.bfloat16, settings.bfloat16):
         features = plain_features(student.scorer, pictures)
     student.scorer.standardise_on(features)
-    steps = max(_HEAD_EPOCHS * len(features) // sum(_HEAD_BATCH) // 2, _FEWEST_HEAD_STEPS)
+    steps = max(_HEAD_EPOCHS * len(features) // sum(_HEAD_BATCH), _FEWEST_HEAD_STEPS)
     optimizer = torch.optim.AdamW(student.head_parameters(), weight_decay=_HEAD_DECAY, fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimizer, _HEAD_RATE, steps, pct_start=0.1)
     student.train()
@@ -175,7 +169,6 @@ def _fit_heads(student: Student, settings: ScorerSettings) -> Tensor:
         optimizer.step()
         rates.step()
     student.eval()
-    return features
 
 
 def _typical(weights: Tensor) -> float:

@@ -16,7 +16,6 @@ from scube.cli.models.shared import (
     RandomSeed,
     Rated,
     Run,
-    Steps,
     claim,
     export,
     exporter,
@@ -63,7 +62,7 @@ def train_scorer(
     learning_rate: Annotated[
         float, Option(help="The backbone's peak rate, relative to its weights.")
     ] = 2e-3,
-    steps: Steps = 2000,
+    steps: Annotated[int, Option(min=0, help="Optimiser steps; 0 trains only the heads.")] = 2000,
     check_every: CheckEvery = 200,
     random_seed: RandomSeed = 0,
     pretrained: Pretrained = True,
