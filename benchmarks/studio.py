@@ -1,4 +1,4 @@
-"""Times the studio in Chromium, or redraws the README's pictures from the example photo.
+"""Times the studio in Chromium, or retakes the README's screenshot of the example photo.
 
 python benchmarks/studio.py PHOTO
 python benchmarks/studio.py --pictures
