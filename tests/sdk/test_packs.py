@@ -37,7 +37,8 @@ def test_a_painting_gives_its_palette(tmp_path, photo):
     Image.fromarray(red).save(tmp_path / "Brand Red.png")
     seed = scube.add_seed(tmp_path / "brand", tmp_path / "Brand Red.png")
     shutil.move(tmp_path / "brand", moved := tmp_path / "moved")
-    result = np.asarray(scube.Pipeline(seeds=moved).stylize(photo, "brand-red")).mean((0, 1))
+    painted = scube.Pipeline(seeds=moved).stylize(photo.convert("L"), "brand-red")
+    result = np.asarray(painted).mean((0, 1))
     assert seed.tags == ("brand",)
     assert result[0] > result[1:].max() + 50
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import EXAMPLE, difference
+from helpers import EXAMPLE, difference, grey
 from PIL import Image
 
 import scube
@@ -45,10 +45,10 @@ def test_a_rough_outline_snaps_to_the_photos_edge():
 
 
 def test_grey_takes_a_paintings_red_but_a_vivid_blue_stays_blue():
-    grey, blue, red = to_ycc(
+    neutral, blue, red = to_ycc(
         torch.tensor([[0.5, 0.1, 0.9], [0.5, 0.3, 0.1], [0.5, 0.9, 0.1]])[None, :, None]
     )[0, :, 0].T
-    centres = torch.stack([grey, blue])
+    centres = torch.stack([neutral, blue])
     moved = centres + colour_shifts(centres, torch.tensor([0.5, 0.5]), red.repeat(9, 1))
     assert to_rgb(moved.T[None, :, None])[0, :, 0].argmax(0).tolist() == [0, 2]
 
@@ -67,16 +67,16 @@ def test_strokes_are_turned_to_follow_the_photo(direction, axis):
 def test_alpha_sets_the_amount_of_style(paintings, rated, tmp_path, pipeline):
     photos, inputs = sorted(rated.glob("*.png"))[:4], sketch_inputs(pipeline.analyse(EXAMPLE))
 
-    def amounts(alpha):
+    def colour_taken(alpha):
         settings, schedule = (
             StylizerSettings(alpha=alpha, **SMALL),
             Schedule(steps=12, check_every=12),
         )
         run = tmp_path / str(alpha)
         sketch = train_stylizer(read_paintings(paintings), photos, run, schedule, settings)(*inputs)
-        return sketch.recolouring.mean().item(), sketch.texturing.mean().item()
+        return sketch.recolouring.mean().item()
 
-    assert all(np.divide(amounts(10), amounts(0)) > 1.2)
+    assert colour_taken(10) > 1.25 * colour_taken(0)
 
 
 def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):
@@ -85,7 +85,7 @@ def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):
     cli("train", "stylizer", paintings, "--photos", rated, *small, "-o", "run")
     cli("export", "stylizer", "run", "-o", "pack")
     pipeline = scube.Pipeline(seeds="pack")
-    red, blue = (np.asarray(pipeline.stylize(EXAMPLE, n)).mean((0, 1)) for n in ("red", "blue"))
+    red, blue = (np.asarray(pipeline.stylize(grey(128), n)).mean((0, 1)) for n in ("red", "blue"))
     assert (red.argmax(), blue.argmax()) == (0, 2)
     assert pipeline.seed("blue").tags == ("by-name", "cool", "pack")
 

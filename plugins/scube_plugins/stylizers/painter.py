@@ -29,8 +29,8 @@ class PainterStylizer(scube.GraphStylizer):
             models = [seed.file(name) for name in ("survey", "model") if name in settings]
             return scube.Graphs(models, {"style": seed.array("style")})
         sketch, paint, *enlarge = map(seed.file, _MODELS)
-        constants = {"tile": tile_of(seed), "amounts": [settings[name] for name in AMOUNTS]}
-        return scube.Graphs([sketch, paint], constants, enlarge)
+        amounts = [settings[name] for name in AMOUNTS]
+        return scube.Graphs([sketch, paint], {"tile": tile_of(seed), "amounts": amounts}, enlarge)
 
     def accepts(self, source: Path | IO[bytes]) -> bool:
         return True
