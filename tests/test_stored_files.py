@@ -5,10 +5,11 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import ROOT, difference
+from helpers import EXAMPLE, ROOT, difference
 from PIL import Image
 
 import scube
+from scube_training.selector.gaps import fill_gaps
 from scube_training.selector.table import GapTable
 
 STORED = ROOT / "tests" / "fixtures" / "v1"
@@ -70,6 +71,13 @@ def test_a_gap_table_is_read_whole(tmp_path):
     assert (gaps.digests, gaps.fingerprints) == (expected["digests"], expected["fingerprints"])
     assert gaps.made_by.items() >= expected["made_by"].items()
     np.testing.assert_allclose(gaps.gains, expected["gains"], atol=1e-6)
+
+
+def test_a_gap_table_can_be_extended(tmp_path):
+    path, old = shutil.copy(STORED / "table.gaps", tmp_path / "t"), FIGURES["table"]
+    pipeline = scube.Pipeline(scorer=STORED / "scorer.onnx", seeds="vivid")
+    assert fill_gaps(path, pipeline, [EXAMPLE]) == 1
+    assert np.isfinite(GapTable(path).read().gains).sum() == np.isfinite(old["gains"]).sum() + 1
 
 
 def test_a_bundles_models_still_run():

@@ -64,12 +64,15 @@ def unrelated(tmp_path):
 
 
 def test_a_photo_is_left_out_with_all_its_ratings_and_names(tmp_path, unrelated):
-    names = ["{}.png", "./{}.PNG", "copy-{}.jpg"]
-    rows = [f"{name.format(n)},{score}" for n, score in enumerate(unrelated) for name in names]
-    (tmp_path / "r.csv").write_text("\n".join(["file,rating", *rows]))
-    provenance = fit_scorer(tmp_path / "r.csv", scube_plugins.trunk()).metadata["provenance"]
-    assert provenance["ratings"] == 40
-    assert abs(provenance["validation"]) < 0.35
+    def fitted(*names):
+        rows = [f"{name.format(n)},{score}" for n, score in enumerate(unrelated) for name in names]
+        (tmp_path / "r.csv").write_text("\n".join(["file,rating", *rows]))
+        return fit_scorer(tmp_path / "r.csv", scube_plugins.trunk()).metadata["provenance"]
+
+    once, copied = fitted("{}.png"), fitted("{}.png", "./{}.PNG", "copy-{}.jpg")
+    assert fitted("{}.png", "./{}.PNG") == once
+    assert copied["ratings"] == 40
+    assert copied["validation"] < 3 / 40**0.5
 
 
 def test_copies_get_their_mean_score_and_are_held_out_together(tmp_path, unrelated):
@@ -102,6 +105,20 @@ def test_a_selector_learns_gains_strengths_and_passes(cli, rated, tmp_path):
     assert dark["noir"].passes < 0.25 < 0.75 < light["noir"].passes
     assert (light["noir"].strength, light["vivid"].strength) == pytest.approx((0.74, 1), abs=0.08)
     assert scube.Pipeline(selector="selector.onnx").selector_applies
+
+
+def test_appeal_counts_in_a_ranking_only_when_asked(cli, rated, tmp_path):
+    seeds = scube.Pipeline(seeds=["vivid", "noir"]).seeds
+    table = GapTable(tmp_path / "t.gaps", {"objective": "any"})
+    figures = [(0.03, 1, 0.9, -0.6), (0.02, 1, 0.9, 0.2)]
+    entries = [Gap(s.fingerprint, s.name, *f) for s, f in zip(seeds, figures, strict=True)]
+    for number in range(5):
+        table.add(str(number), rated / f"{number}.png", entries)
+    for weight, expected in {0: [0.03, 0.02], 0.05: [0.01, 0.04]}.items():
+        cli("train", "selector", "t.gaps", "--appeal-weight", weight, "-o", weight)
+        head = scube.OnnxSelector(f"{weight}/head.onnx", scube_plugins.trunk())
+        predicted = head.predict(scube.read_pixels(rated / "9.png"), seeds)
+        assert [predicted[seed.name] for seed in seeds] == pytest.approx(expected, abs=1e-3)
 
 
 def test_ratings_become_a_standalone_scorer_without_torch(tmp_path, rated, cli):

@@ -14,29 +14,36 @@ from scube_training.selector.variety import handicaps
 from scube_training.trunk import fit_on_trunk, trunk_features
 
 _FEWEST_PHOTOS = 3
-_WEIGHTS = (4, 1, 1)
-"""Of gains, strengths and passes, in the factors that they share."""
+_WEIGHTS = (4, 2, 1, 1)
+"""Of gains, appeal, strengths and passes, in the factors that they share."""
 
 
-def fit_selector(table: Path, max_share: float = 1) -> Fitted:
+def fit_selector(table: Path, max_share: float = 1, appeal_weight: float = 0) -> Fitted:
     """A head that gives each seed's gain and strength if it passes the floors, and that chance.
 
-    No seed should win more than `max_share` of the table's photos. The provenance holds equation 6
-    on photos left out one at a time, for the head and for the average baseline.
+    A gain is raised by `appeal_weight` for each point of appeal that the edit keeps beyond the
+    average edit. No seed should win more than `max_share` of the table's photos. The provenance
+    holds equation 6 on photos left out one at a time, for the head and for the average baseline.
     """
     gaps = GapTable(table).read()
     if len(gaps.paths) < _FEWEST_PHOTOS:
         raise scube.InputError(f"a selector needs {_FEWEST_PHOTOS} different photos or more")
     passes = np.where(np.isfinite(gaps.gains), gaps.strengths > 0, np.nan)
-    parts = [*np.where(passes == 1, [gaps.gains, gaps.strengths], np.nan), passes]
+    gains, appeals, strengths = np.where(
+        passes == 1, [gaps.gains, gaps.appeals, gaps.strengths], np.nan
+    )
+    parts = [gains, appeals - average_gaps(appeals.reshape(-1, 1)), strengths, passes]
     spreads = [np.std(np.append(each[np.isfinite(each)], 0)) + 1e-6 for each in parts]
-    units = np.repeat(np.divide(spreads, _WEIGHTS), len(gaps.names))
+    seeds, units = len(gaps.names), np.divide(spreads, _WEIGHTS)
+    targets = np.hstack([part / unit for part, unit in zip(parts, units, strict=True)])
     trunk = scube_plugins.trunk()
-    head = fit_on_trunk(trunk, trunk_features(trunk, gaps.paths), np.hstack(parts) / units)
+    head = fit_on_trunk(trunk, trunk_features(trunk, gaps.paths), targets)
 
-    gains, _, chances = np.split(head.left_one_out * units, 3, 1)
-    expected, bias = gains * chances.clip(0, 1), head.bias * units
-    bias[: len(gaps.names)] -= handicaps(expected, gaps.gains, max_share)
+    outputs = np.array([[1, appeal_weight, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]) * units
+    to_outputs = np.kron(outputs.T, np.eye(seeds))
+    gains, _, chances = np.split(head.left_one_out @ to_outputs, 3, 1)
+    expected, bias = gains * chances.clip(0, 1), head.bias @ to_outputs
+    bias[:seeds] -= handicaps(expected, gaps.gains, max_share)
     errors = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
     provenance = {
         "photos": len(gaps.paths),
@@ -44,4 +51,4 @@ def fit_selector(table: Path, max_share: float = 1) -> Fitted:
         **{name: round(float(np.nanmean(each**2)), 7) for name, each in errors.items()},
     }
     metadata = {"kind": "selector", "provenance": provenance, **gaps.selector_metadata}
-    return Fitted(replace(head, mixing=head.mixing * units, bias=bias), trunk, metadata)
+    return Fitted(replace(head, mixing=head.mixing @ to_outputs, bias=bias), trunk, metadata)

@@ -127,7 +127,7 @@ def _page(random: Generator, size: tuple[int, int]) -> Image.Image:
 def _screen(random: Generator, size: tuple[int, int]) -> Image.Image:
     """Bars, side panels and cards, with words, buttons and charts in them."""
     screen, ground = Image.new("RGB", size), _paper(random)
-    panels = [(0, 0, *size)]
+    panels: list[tuple[int, ...]] = [(0, 0, *size)]
     for _ in range(random.integers(2, 9)):
         box, axis = panels.pop(0), random.integers(2)
         cut = int(box[axis] + (box[axis + 2] - box[axis]) * random.choice([0.08, 0.2, 0.5, 0.8]))
@@ -198,7 +198,7 @@ _loaded_font = cache(ImageFont.truetype)
 
 def _colour(random: Generator) -> Colour:
     """Any colour, or often a grey, black or white."""
-    level = int(random.choice([0, 255, random.integers(256)]))
+    level = int(random.choice([0, 255, int(random.integers(256))]))
     return (level,) * 3 if random.random() < 0.35 else tuple(random.integers(256, size=3).tolist())
 
 

@@ -103,4 +103,9 @@ def fill_tables(
 def _search(pipeline: scube.Pipeline, work: Work, floor: float) -> list[list[Gap]]:
     photo, indices = work
     trials = pipeline.trials(photo, [pipeline.seeds[i] for i in indices], min_fidelity=floor)
-    return [[Gap(t.seed.fingerprint, t.seed.name, t.gain, t.strength, t.fidelity) for t in trials]]
+    return [
+        [
+            Gap(t.seed.fingerprint, t.seed.name, t.gain, t.strength, t.fidelity, t.appeal)
+            for t in trials
+        ]
+    ]

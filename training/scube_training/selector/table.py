@@ -23,7 +23,7 @@ CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL);
 CREATE TABLE seeds (fingerprint TEXT PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE gaps (
     photo TEXT REFERENCES photos, seed TEXT REFERENCES seeds,
-    gain REAL NOT NULL, strength REAL NOT NULL, fidelity REAL,
+    gain REAL NOT NULL, strength REAL NOT NULL, fidelity REAL, appeal REAL,
     PRIMARY KEY (photo, seed)
 ) WITHOUT ROWID;
 PRAGMA user_version = {TABLE_FORMAT};
@@ -37,6 +37,7 @@ class Gap(NamedTuple):
     gain: float
     strength: float
     fidelity: float | None
+    appeal: float | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Gaps:
     gains: NDArray[np.float32]
     strengths: NDArray[np.float32]
     """0 where no strength passed the floors."""
+    appeals: NDArray[np.float32]
+    """The change in predicted appeal, where the search measured it."""
 
     @property
     def selector_metadata(self) -> dict[str, Any]:
@@ -78,6 +81,11 @@ class GapTable:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version != TABLE_FORMAT:
                 raise InputError(f"{path}: not a gap table of format {TABLE_FORMAT}")
+            columns = [name for _, name, *_ in database.execute("PRAGMA table_info(gaps)")]
+            # The first tables had no such column. One that is only read is left as it is.
+            if made_by and "appeal" not in columns:
+                database.execute("ALTER TABLE gaps ADD COLUMN appeal REAL")
+            self._appeal = "appeal" if made_by or "appeal" in columns else "NULL"
             database.executemany(
                 "INSERT OR IGNORE INTO made_by VALUES (?, ?)", (made_by or {}).items()
             )
@@ -108,7 +116,7 @@ class GapTable:
             for gap in gaps:
                 database.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?)", gap[:2])
                 row = (digest, gap.fingerprint, *gap[2:])
-                database.execute("INSERT OR REPLACE INTO gaps VALUES (?, ?, ?, ?, ?)", row)
+                database.execute("INSERT OR REPLACE INTO gaps VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def read(self) -> Gaps:
         with self._database() as database:
@@ -116,15 +124,17 @@ class GapTable:
             seeds = dict(database.execute("SELECT fingerprint, name FROM seeds ORDER BY name, 1"))
             rows = {digest: row for row, digest in enumerate(photos)}
             columns = {fingerprint: column for column, fingerprint in enumerate(seeds)}
-            gains, strengths = values = np.full((2, len(photos), len(seeds)), np.nan, np.float32)
-            entries = database.execute("SELECT photo, seed, gain, strength FROM gaps")
+            values = np.full((3, len(photos), len(seeds)), np.nan, np.float32)
+            entries = database.execute(
+                f"SELECT photo, seed, gain, strength, {self._appeal} FROM gaps"
+            )
             for photo, seed, *entry in entries:
                 values[:, rows[photo], columns[seed]] = entry
             paths = [Path(path) for path in photos.values()]
-        if not np.isfinite(gains).any() or "objective" not in self.made_by:
+        if not np.isfinite(values[0]).any() or "objective" not in self.made_by:
             raise InputError(f"{self.path} has no entries; raise --omega, or add photos")
         names = list(seeds.values())
-        return Gaps(self.made_by, list(photos), paths, list(seeds), names, gains, strengths)
+        return Gaps(self.made_by, list(photos), paths, list(seeds), names, *values)
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

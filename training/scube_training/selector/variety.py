@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scube.search.trials import DEFAULT_TOP
 
 _STEP = 5e-5
-_MOST = 0.01
+_MOST = 0.02
 
 
 def handicaps(

@@ -69,9 +69,12 @@ def train_selector(
     max_share: Annotated[
         float, Option(min=0, max=1, help="Hold back a seed that wins more of the photos than this.")
     ] = 1.0,
+    appeal_weight: Annotated[
+        float, Option(min=0, help="The gain that a point of appeal is worth in the ranking.")
+    ] = 0,
 ) -> None:
     """Fit a selector to a gap table. The fit extra is enough."""
-    _fit(table, run / _HEAD, max_share, standalone=False)
+    _fit(table, run / _HEAD, standalone=False, max_share=max_share, appeal_weight=appeal_weight)
     note(f"Next: scube export selector {run} -o selector.onnx")
 
 
@@ -121,8 +124,8 @@ def export_selector(
     )
 
 
-def _fit(table: Path, output: Path, max_share: float = 1, standalone: bool = True) -> None:
-    fitted = trainer_module("fit.selector", "fit").fit_selector(table, max_share)
+def _fit(table: Path, output: Path, standalone: bool = True, **settings: float) -> None:
+    fitted = trainer_module("fit.selector", "fit").fit_selector(table, **settings)
     exporter("heads", "fit").write_head(fitted, output, standalone=standalone)
     message = "MSE {mse:.2g} on left-out photos; each seed's average gain has {average_mse:.2g}."
     note(message.format(**fitted.metadata["provenance"]))
