@@ -96,16 +96,22 @@ def selection(data: Path, cache: Path) -> str:
     path = cache / f"test-{pipeline.fidelity_model.identity}.gaps"
     fill_gaps(path, pipeline, photos)
     gaps = GapTable(path).read()
-    gains = gaps.gains[:, [gaps.fingerprints.index(seed.fingerprint) for seed in pipeline.seeds]]
+    columns = [gaps.fingerprints.index(seed.fingerprint) for seed in pipeline.seeds]
+    gains = gaps.gains[:, columns]
+    merits = gains + pipeline.taste().weight * np.nan_to_num(gaps.appeals[:, columns])
     rows = []
     for name in ("s-cube", "average"):
         rank = scube.Pipeline(selector=name).rank
         ranked = [dict(rank(photo)) for photo in progress(gaps.paths, name)]
         predicted = np.array([[each[seed.name] for seed in pipeline.seeds] for each in ranked])
-        reached = [top_gaps(predicted, gains, top).max(1).clip(0).sum() for top in (1, 3, 10)]
-        rows.append([name, *(f"{each / gains.max(1).clip(0).sum():.0%}" for each in reached)])
-    title = f"Share of the exhaustive search's gain, on {len(photos)} photos"
-    return table(title, ["Selector", "Top 1", "Top 3", "Top 10"], rows)
+        row = [name]
+        for values in (gains, merits):
+            reached = [top_gaps(predicted, values, top).max(1).clip(0).sum() for top in (1, 3, 10)]
+            row += [f"{each / values.max(1).clip(0).sum():.0%}" for each in reached]
+        rows.append(row)
+    title = f"Share of the best seed's gain, and of its gain with appeal, on {len(photos)} photos"
+    tops = [f"{kind}, top {top}" for kind in ("Gain", "With appeal") for top in (1, 3, 10)]
+    return table(title, ["Selector", *tops], rows)
 
 
 def main(data: Path, cache: Path = Path("runs/benchmarks")) -> None:

@@ -55,7 +55,9 @@ def test_a_bad_csv_names_the_cause_and_the_line(tmp_path, text, message):
 
 def test_stars_are_stretched_to_the_unit_range(tmp_path):
     table = "file,stars\na.jpg,1\nb.jpg,5\na.jpg,2"
-    assert read_rated(with_table(tmp_path, table)).scores.tolist() == [0, 1, 0.25]
+    rated = read_rated(with_table(tmp_path, table))
+    scores = {path.name: score for path, score in zip(rated.paths, rated.scores, strict=True)}
+    assert scores == {"a.jpg": (0 + 0.25) / 2, "b.jpg": 1}
 
 
 @given(

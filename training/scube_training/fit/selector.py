@@ -18,17 +18,20 @@ _WEIGHTS = (4, 2, 1, 1)
 """Of gains, appeal, strengths and passes, in the factors that they share."""
 
 
-def fit_selector(table: Path, max_share: float = 1, appeal_weight: float = 0) -> Fitted:
+def fit_selector(
+    table: Path, max_share: float = 1, appeal_weight: float = 0, min_strength: float = 0
+) -> Fitted:
     """A head that gives each seed's gain and strength if it passes the floors, and that chance.
 
     A gain is raised by `appeal_weight` for each point of appeal that the edit keeps beyond the
-    average edit. No seed should win more than `max_share` of the table's photos. The provenance
-    holds equation 6 on photos left out one at a time, for the head and for the average baseline.
+    average edit. An entry passes only above `min_strength`. No seed should win more than
+    `max_share` of the table's photos. The provenance holds equation 6 on photos left out one at a
+    time, for the head and for the average baseline.
     """
     gaps = GapTable(table).read()
     if len(gaps.paths) < _FEWEST_PHOTOS:
         raise scube.InputError(f"a selector needs {_FEWEST_PHOTOS} different photos or more")
-    passes = np.where(np.isfinite(gaps.gains), gaps.strengths > 0, np.nan)
+    passes = np.where(np.isfinite(gaps.gains), gaps.strengths > min_strength, np.nan)
     gains, appeals, strengths = np.where(
         passes == 1, [gaps.gains, gaps.appeals, gaps.strengths], np.nan
     )

@@ -72,9 +72,19 @@ def train_selector(
     appeal_weight: Annotated[
         float, Option(min=0, help="The gain that a point of appeal is worth in the ranking.")
     ] = 0,
+    min_strength: Annotated[
+        float, Option(min=0, max=1, help="Count an edit that must be this weak as not passing.")
+    ] = 0,
 ) -> None:
     """Fit a selector to a gap table. The fit extra is enough."""
-    _fit(table, run / _HEAD, standalone=False, max_share=max_share, appeal_weight=appeal_weight)
+    _fit(
+        table,
+        run / _HEAD,
+        standalone=False,
+        max_share=max_share,
+        appeal_weight=appeal_weight,
+        min_strength=min_strength,
+    )
     note(f"Next: scube export selector {run} -o selector.onnx")
 
 
