@@ -13,6 +13,7 @@ from mix import mixed_photos
 from PIL import Image, ImageOps
 
 import scube
+import scube_plugins
 from scube.progress import progress
 from scube_training.datasets import RatedSet, find_photos, read_rated
 from scube_training.evaluation.reporting import table
@@ -98,7 +99,7 @@ def selection(data: Path, cache: Path) -> str:
     gaps = GapTable(path).read()
     columns = [gaps.fingerprints.index(seed.fingerprint) for seed in pipeline.seeds]
     gains = gaps.gains[:, columns]
-    merits = gains + pipeline.taste().weight * np.nan_to_num(gaps.appeals[:, columns])
+    merits = gains + scube_plugins.trunk().taste["weight"] * np.nan_to_num(gaps.appeals[:, columns])
     rows = []
     for name in ("s-cube", "average"):
         rank = scube.Pipeline(selector=name).rank
