@@ -114,7 +114,7 @@ def test_appeal_counts_in_a_ranking_only_when_asked(cli, rated, tmp_path):
     entries = [Gap(s.fingerprint, s.name, *f) for s, f in zip(seeds, figures, strict=True)]
     for number in range(5):
         table.add(str(number), rated / f"{number}.png", entries)
-    for weight, expected in {0: [0.03, 0.02], 0.05: [0.01, 0.04]}.items():
+    for weight, expected in {0: [0.03, 0.02], 0.05: [0, 0.02]}.items():
         cli("train", "selector", "t.gaps", "--appeal-weight", weight, "-o", weight)
         head = scube.OnnxSelector(f"{weight}/head.onnx", scube_plugins.trunk())
         predicted = head.predict(scube.read_pixels(rated / "9.png"), seeds)

@@ -23,8 +23,8 @@ def fit_selector(
 ) -> Fitted:
     """A head that gives each seed's gain and strength if it passes the floors, and that chance.
 
-    A gain is raised by `appeal_weight` for each point of appeal that the edit keeps beyond the
-    average edit. An entry passes only above `min_strength`. No seed should win more than
+    A gain is lowered by `appeal_weight` for each point of appeal that the edit is expected to
+    lose. An entry passes only above `min_strength`. No seed should win more than
     `max_share` of the table's photos. The provenance holds equation 6 on photos left out one at a
     time, for the head and for the average baseline.
     """
@@ -35,17 +35,21 @@ def fit_selector(
     gains, appeals, strengths = np.where(
         passes == 1, [gaps.gains, gaps.appeals, gaps.strengths], np.nan
     )
-    parts = [gains, appeals - average_gaps(appeals.reshape(-1, 1)), strengths, passes]
+    # Added appeal earns nothing: it would put first the gentle seeds that gain too little to win.
+    losses = (-appeals).clip(0)
+    usual_loss = average_gaps(losses.reshape(-1, 1))
+    parts = [gains, losses - usual_loss, strengths, passes]
     spreads = [np.std(np.append(each[np.isfinite(each)], 0)) + 1e-6 for each in parts]
     seeds, units = len(gaps.names), np.divide(spreads, _WEIGHTS)
     targets = np.hstack([part / unit for part, unit in zip(parts, units, strict=True)])
     trunk = scube_plugins.trunk()
     head = fit_on_trunk(trunk, trunk_features(trunk, gaps.paths), targets)
 
-    outputs = np.array([[1, appeal_weight, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]) * units
+    outputs = np.array([[1, -appeal_weight, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]) * units
     to_outputs = np.kron(outputs.T, np.eye(seeds))
-    gains, _, chances = np.split(head.left_one_out @ to_outputs, 3, 1)
-    expected, bias = gains * chances.clip(0, 1), head.bias @ to_outputs
+    offsets = np.repeat([-appeal_weight * usual_loss[0], 0, 0], seeds)
+    gains, _, chances = np.split(head.left_one_out @ to_outputs + offsets, 3, 1)
+    expected, bias = gains * chances.clip(0, 1), head.bias @ to_outputs + offsets
     bias[:seeds] -= handicaps(expected, gaps.gains, max_share)
     errors = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
     provenance = {
