@@ -21,11 +21,13 @@ const MOST_OBLONG = 100;
 const WORTH = /** @type {const} */ ([
   ["faces", 1],
   ["text", 0.8],
-  ["subject", 0.4],
+  ["subject", 0.2],
 ]);
 const FULL_WORTH_AREA = 0.004;
 /** Half a face or half a word is worse than none, by this share of its worth. */
 const SLICED = 0.3;
+/** People look towards the middle whatever is there: the deviation, as a share of a side. */
+const CENTRE_SPREAD = 0.25;
 /** The room wanted between an edge and what is kept, as a share of the crop's side. */
 const AIR = 0.04;
 
@@ -60,7 +62,7 @@ export async function chooseCrop(scene, [wide, tall], mask) {
   if (side >= length) return { crop: scene.whole, cut: [] };
 
   const windows = new Windows(sideways, length, side);
-  const attention = windows.shares(await scene.map("saliency"));
+  const attention = windows.shares(favouringCentre(await scene.map("saliency")));
   /** @type {Map<Result["cut"][number], Span[]>} */
   const found = new Map();
   let starts = Array.from({ length: length - side + 1 }, (_, start) => start);
@@ -173,6 +175,18 @@ class Windows {
       sums[this.sideways ? at % width : Math.floor(at / width)] += data[at];
     return sums;
   }
+}
+
+/** @type {(map: Tensor) => Tensor} */
+function favouringCentre({ data, dims }) {
+  const [down, across] = dims.map((count) =>
+    Array.from({ length: count }, (_, at) =>
+      Math.exp(-(((at / Math.max(count - 1, 1) - 0.5) / CENTRE_SPREAD) ** 2) / 2),
+    ),
+  );
+  const weight = (/** @type {number} */ at) =>
+    down[Math.floor(at / dims[1])] * across[at % dims[1]];
+  return { data: Float32Array.from(data, (value, at) => value * weight(at)), dims };
 }
 
 /** @type {(map: Tensor, level: number) => Tensor} */

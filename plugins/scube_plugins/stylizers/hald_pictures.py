@@ -17,7 +17,7 @@ _FORMATS = ["PNG", "TIFF", "JPEG", "BMP", "WEBP"]
 def read_table(source: Path | IO[bytes]) -> NDArray[np.float32] | None:
     """The table, by blue, green and red; None unless `source` is a picture of a fitting size."""
     pixels = _pixels(source)
-    return None if pixels is None else _table(pixels) / np.float32(255)
+    return None if pixels is None else np.divide(_table(pixels), 255, dtype=np.float32)
 
 
 def is_table(source: Path | IO[bytes], name: str) -> bool:

@@ -38,7 +38,10 @@ def s_cube(
     """S-cube's protocol: its tables 1 to 3 and figures 4 and 5 (the train extra)."""
     protocol = require("scube_training.evaluation.s_cube", "train")
     settings = protocol.Protocol(limit, seeds, backbone, second_backbone, pretrained, random_seed)
-    typer.echo(protocol.evaluate(data, photos or [], paintings, output, settings, scheduler))
+    to_onnx = require("scube_export.scorer", "train").scorer_model
+    typer.echo(
+        protocol.evaluate(data, photos or [], paintings, output, settings, to_onnx, scheduler)
+    )
 
 
 @app.command()

@@ -87,6 +87,7 @@ def evaluate(
     paintings: Path,
     output: Path,
     protocol: Protocol,
+    to_onnx: s_cube_data.ToOnnx,
     scheduler: str | None = None,
 ) -> str:
     """Write `s-cube.md` and the figures into `output`, and return the tables."""
@@ -102,7 +103,7 @@ def evaluate(
             "the selector needs 10 or more photos that the scorers don't train on"
         )
     judges = s_cube_data.train_judges(
-        sets, protocol.backbone, protocol.pretrained, work, protocol.random_seed
+        sets, protocol.backbone, protocol.pretrained, work, protocol.random_seed, to_onnx
     )
     seeds = s_cube_data.choose_seeds(read_paintings(paintings), protocol.seeds, judges, work)
     gaps = s_cube_data.measure_gaps(judges, seeds, photos, work, scheduler)

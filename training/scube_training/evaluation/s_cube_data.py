@@ -1,7 +1,7 @@
 """The scorers, seeds and gap tables of S-cube's protocol (its section 4.1)."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,6 @@ from scube.files import write_bytes
 from scube.images.read import read_frame
 from scube.progress import progress
 from scube.seeds.seed import file_digest
-from scube_export.scorer import scorer_model
 from scube_training.datasets import RatedSet, pooled
 from scube_training.fit.kernel_head import KernelHead
 from scube_training.metrics import spearman
@@ -29,6 +28,8 @@ STRENGTHS = (0.5, 1.0)
 """They stand in for the paper's two values of α."""
 _JUDGED_SIDE = 128
 
+ToOnnx = Callable[[ScorerNetwork, dict[str, object]], bytes]
+"""Exports a network with its metadata. The caller gives it, as training imports no exporter."""
 GapMatrices = dict[tuple[str, float], NDArray[np.float32]]
 """Photos × seeds, for each scorer and strength."""
 
@@ -47,14 +48,19 @@ class Judges:
 
 
 def train_judges(
-    sets: Sequence[RatedSet], backbone: str, pretrained: bool, work: Path, random_seed: int
+    sets: Sequence[RatedSet],
+    backbone: str,
+    pretrained: bool,
+    work: Path,
+    random_seed: int,
+    to_onnx: ToOnnx,
 ) -> Judges:
     """M and E learn from disjoint halves of the human labels, and are tested on the rest."""
     path = work / f"trunk-{_short_hash(backbone, pretrained)}.onnx"
     if not path.exists():
         torch.manual_seed(0)
         network = ScorerNetwork(backbone, _JUDGED_SIDE, pretrained)
-        write_bytes(path, scorer_model(network, {}))
+        write_bytes(path, to_onnx(network, {}))
     trunk = scube.OnnxScorer(path)
     paths, scores, _ = pooled(sets)
     is_test = np.array([split == "test" for each in sets for split in each.splits])
