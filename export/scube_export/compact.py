@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from scube.testing import sample_picture
-from scube_export.onnx_files import chain, halve_weights, quarter_weights
+from scube_export.onnx_files import chain, quarter_weights
 from scube_export.tracing import ANY_LENGTH, to_onnx
 from scube_export.verify import verified
 
@@ -44,7 +44,6 @@ def compact_model(
     ]
     core = to_onnx(network, examples, free, [view.name for view in views], outputs)
     quarter_weights(core, smallest)
-    halve_weights(core)
     expected = network(*examples)
     case = {"images": images}, expected if len(outputs) > 1 else [expected]
     return verified(chain([wrapper, core], outputs), metadata, [case], exempt=0.001)

@@ -24,7 +24,7 @@ from scube.testing import sample_picture
 def test_the_example_photo_gains(pipeline):
     result = pipeline.enhance(EXAMPLE)
     assert result.seed in {seed.name for seed in pipeline.seeds}
-    assert result.score_after > result.score_before + 0.02
+    assert result.gain > pipeline.margin(EXAMPLE) > 0
     assert result.fidelity >= 0.6
     assert result.image.size == (640, 427)
     assert result.alternatives[0].image.size == (640, 427)
