@@ -55,7 +55,8 @@ def describe(backbone: nn.Sequential, pixels: Tensor) -> list[Tensor]:
     if not hasattr(network, "forward_intermediates"):
         return [backbone(pixels)]
     if isinstance(network, timm.models.VisionTransformer):
-        last, layers = network.forward_intermediates(backbone[0](pixels), output_fmt="NLC")
+        found: Any = network.forward_intermediates(backbone[0](pixels), output_fmt="NLC")
+        last, layers = found
         return [network.forward_head(last), *summarise_tokens(layers)]
     last, (*middle, late) = network.forward_intermediates(backbone[0](pixels), indices=3)
     texture = [part for planes in middle for part in mean_and_spread(planes.float())]

@@ -28,7 +28,7 @@ def perceptual_loss(
         weight * _sliced_distance(*map(_points, pair))
         for weight, *pair in zip(_LAYER_WEIGHTS, ours, style, strict=True)
     ]
-    drift = functional.mse_loss(*(functional.avg_pool2d(each, 8) for each in (painted, photo)))
+    drift = functional.avg_pool2d(painted - photo, 8).square().mean()
     return _CONTENT_WEIGHT * lost + _DRIFT_WEIGHT * drift + alpha * torch.stack(distances).sum() / 2
 
 

@@ -58,7 +58,8 @@ def train_stylizer(
     sketcher, judge = Sketcher().to(device), style_judge(tiles, settings)
 
     def one_picture() -> Tensor:
-        scene, tile = (each[int(torch.randint(len(each), ()))] for each in (scenes, tiles))
+        scene = scenes[int(torch.randint(len(scenes), ()))]
+        tile = tiles[int(torch.randint(len(tiles), ()))]
         photo, maps, ruler = (each.to(device) for each in sketch_inputs(scene))
         return judge(sketcher(photo, maps, ruler), tile, ruler, ruler.new_ones(3))
 
