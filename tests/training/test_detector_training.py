@@ -37,7 +37,7 @@ def discs(tmp_path):
 def test_the_detector_learns_and_exports(cli, discs, monkeypatch):
     monkeypatch.setattr(trainer, "SIDES", (64,))
     monkeypatch.setattr(trainer, "PIXELS_IN_A_BATCH", 8 * 64**2)
-    options = ["--labels", "labels", "--no-pretrained", "--steps", 80]
+    options = ["--labels", "labels", "--no-pretrained", "--steps", 200]
     cli("train", "detector", "photos", *options, "-o", "run")
     cli("export", "detector", "run", "-o", "detector.onnx")
     photo, label = (picture.resize((384, 384)) for picture in disc(99))
