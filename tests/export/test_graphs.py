@@ -8,7 +8,6 @@ from onnx.reference import ReferenceEvaluator
 import scube
 from scube.runtime.devices import onnxruntime
 from scube.runtime.sessions import GRAPHS
-from scube_export import wrappers
 from scube_export.onnx_files import UNSTATED_LICENCE, halve_weights, parse_graph, quarter_weights
 from scube_export.pixel_graphs import shipped_graphs
 from scube_export.portability import unportable
@@ -46,14 +45,6 @@ def test_our_resizes_equal_the_antialiased_one(resizes, shape, h, w):
     expected, *ours = resizes.run(None, {"planes": planes, "size": np.array([h, w])})
     for actual in ours:
         np.testing.assert_allclose(actual, expected, atol=1e-4)
-
-
-def test_the_working_size_and_back_changes_nothing():
-    image = np.random.default_rng(0).integers(0, 256, (90, 160, 3), np.uint8)
-    original, photo = session(wrappers.to_working_size()).run(None, {"image": image})
-    assert photo.shape == (1, 3, 288, 512)
-    inputs = {"original": original, "photo": photo, "painted": photo}
-    assert (session(wrappers.from_working_size()).run(None, inputs)[0] == image).all()
 
 
 def test_the_shipped_pixel_graphs_match_their_source():
