@@ -273,6 +273,43 @@ def test_credit_in_a_comment_is_found_however_it_is_put(open_it):
     assert found == {"dc:creator": ["Zoë"], "dc:rights": ["Studio (c) 2020"]}
 
 
+def test_a_comments_credit_ends_at_a_coordinate():
+    content = jpeg_with(
+        comment='© 1.2.2020 Studio 52.3702,4.8952\n{"at": 52.3702, "copyright": 0}'.encode()
+    )
+    found = scube.read_image(rewritten(content).content).metadata.properties
+    assert found == {"dc:rights": ["© 1.2.2020 Studio"]}
+
+
+USER_COMMENTS = {
+    "ASCII": lambda text: {IFD.Exif: {Base.UserComment: b"ASCII\0\0\0" + text.encode()}},
+    "little": lambda text: {IFD.Exif: {Base.UserComment: b"UNICODE\0" + text.encode("utf-16")}},
+    "big": lambda text: {IFD.Exif: {Base.UserComment: b"UNICODE\0" + text.encode("utf-16-be")}},
+    "Windows": lambda text: {Base.XPComment: f"{text}\0".encode("utf-16-le")},
+}
+
+
+@pytest.mark.parametrize("form", USER_COMMENTS)
+@pytest.mark.parametrize(
+    ("comment", "expected"),
+    [
+        ("(C) ZOE O'NEILL 2012     ", {"dc:rights": ["(C) ZOE O'NEILL 2012"]}),
+        (
+            "© 2019-2021, Zoë van Dam. All rights reserved",
+            {"dc:rights": ["© 2019-2021, Zoë van Dam"]},
+        ),
+        ("Photo by Zoë, Elm Street 12; SECRET", {"dc:creator": ["Zoë"]}),
+        ("Photo by Zoë in Leiden", {}),
+        ("© Zoë 12 Elm Street", {}),
+        ("a castle, Negative prompt: copyright mark", {}),
+    ],
+)
+def test_a_user_comment_gives_only_a_name_and_years(form, comment, expected):
+    copy = rewritten(jpeg_with(exif=exif_of(USER_COMMENTS[form](comment)))).content
+    assert scube.read_image(copy).metadata.properties == expected
+    assert not opened(copy).getexif().get_ifd(IFD.Exif)
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_credit_reaches_every_format_or_is_named(format):
     content, dropped = rewritten(encoded(PICTURE.convert("L"), "WEBP", xmp=CREDIT), format)

@@ -1,6 +1,5 @@
 """What a file says about a picture, in whichever places its format has."""
 
-import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,16 +8,14 @@ import numpy as np
 from PIL.ExifTags import IFD, Base
 
 from scube.images import directories, spaces, xmp
+from scube.images.comments import credit_in
 from scube.images.directories import SHORT, UNDEFINED, Directory, Entry
 from scube.images.profiles import sampled
-
-CREATOR, RIGHTS = "dc:creator", "dc:rights"
+from scube.images.xmp import CREATOR, RIGHTS
 
 _IPTC = {80: CREATOR, 116: RIGHTS, 110: "photoshop:Credit"}
 _IPTC_RESOURCE = 0x0404
 _KEYWORDS = {"author": CREATOR, "artist": CREATOR, "creator": CREATOR, "copyright": RIGHTS}
-_BYLINE = re.compile(r"(?:(?:author|artist|photographer):|photo(?:graph)? by\b:?)(.*)", re.I)
-_NOTICE = re.compile(r"\bcopyright\b|©|\(c\)", re.I)
 _INTEROP_INDEX = 1
 _UNCALIBRATED, _SONY_ADOBE_RGB = 0xFFFF, 2
 _APPLE_NOTE = b"Apple iOS\0\0\1MM"
@@ -58,13 +55,9 @@ class Labels:
             self.properties.setdefault(name, []).append(text)
 
     def add_comment(self, comment: bytes | str) -> None:
-        """A comment can say anything, so only its lines of credit count."""
         text = comment if isinstance(comment, str) else decode_text(comment)
-        for line in map(str.strip, text.splitlines()):
-            if byline := _BYLINE.match(line):
-                self.add_text("author", byline[1])
-            elif _NOTICE.search(line):
-                self.add_text("copyright", line.removeprefix("Copyright:"))
+        for name, credit in credit_in(text):
+            self.properties.setdefault(name, []).append(credit)
 
     def add_iptc(self, block: bytes) -> None:
         """IPTC's records, bare or among Photoshop's resources."""

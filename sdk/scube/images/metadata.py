@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from PIL.ExifTags import IFD, Base
 
+from scube.images.comments import bare_credit_in
 from scube.images.directories import RATIONAL, SHORT, TEXT, UNDEFINED, Directory, Entry
-from scube.images.labels import CREATOR, RIGHTS, Labels, decode_text
-from scube.images.xmp import Properties
+from scube.images.labels import Labels, decode_text
+from scube.images.xmp import CREATOR, RIGHTS, Properties
 
 _KEPT = (Base.DateTime, Base.ImageDescription, Base.Make, Base.Model)
 _KEPT_CAPTURE = (
@@ -105,6 +106,20 @@ def _credit(labels: Labels, name: str) -> Iterator[str]:
         yield decode_text(labels.tags.child(IFD.Exif).data(_PHOTOGRAPHER))
     for each in (name, *_CREDIT[name]):
         yield from labels.properties.get(each, ())
+    for comment in _user_comments(labels):
+        yield from (text for kind, text in bare_credit_in(comment) if kind == name)
+
+
+def _user_comments(labels: Labels) -> Iterator[str]:
+    yield from labels.properties.get("exif:UserComment", ())
+    yield labels.tags.data(Base.XPComment).decode("utf-16-le", "ignore")
+    for tags in (labels.tags, labels.tags.child(IFD.Exif)):
+        data = tags.data(Base.UserComment)
+        if data.startswith(b"UNICODE\0"):  # writers disagree on the byte order
+            for codec in ("utf-16-le", "utf-16-be"):
+                yield data[8:].decode(codec, "ignore").lstrip("\ufeff")
+        else:
+            yield decode_text(data)
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from html import escape
 from xml.parsers import expat
 
 Properties = dict[str, list[str]]
+CREATOR, RIGHTS = "dc:creator", "dc:rights"
 
 _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -25,8 +26,8 @@ _NAMESPACES = {
     "Item": "http://ns.google.com/photos/1.0/container/item/",
 }
 _PREFIXES = {address: prefix for prefix, address in _NAMESPACES.items()}
-_LISTS = {"dc:creator": "Seq", "xmpRights:Owner": "Bag"}
-_TRANSLATED = ("dc:rights", "xmpRights:UsageTerms")
+_LISTS = {CREATOR: "Seq", "xmpRights:Owner": "Bag"}
+_TRANSLATED = (RIGHTS, "xmpRights:UsageTerms")
 _BARE_AMPERSAND = re.compile(rb"&(?!\0|(?:amp|lt|gt|quot|apos|#\w+);)")
 
 APPLE_GAIN_MAP = "urn:com:apple:photo:2020:aux:hdrgainmap"
