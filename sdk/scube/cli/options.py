@@ -36,6 +36,9 @@ Selector = Annotated[
 Saliency = Annotated[
     str | None, Option(metavar="NAME", help="learned, itti, cross-layer, or an .onnx file.")
 ]
+Detector = Annotated[
+    str | None, Option(metavar="NAME", help="What finds faces and text: a name or an .onnx file.")
+]
 Seeds = Annotated[
     list[str] | None,
     Option(
@@ -56,15 +59,6 @@ Protect = Annotated[
         metavar="WHAT",
         help="Spare the subject, faces, skin or text, a box as LEFT,TOP,RIGHT,BOTTOM in pixels, "
         "or the white parts of a mask's file. It can be repeated.",
-    ),
-]
-Taste = Annotated[
-    bool | None,
-    Option(
-        "--taste/--no-taste",
-        help="Prefer edits that are predicted to look good.  "
-        "[default: for built-in seeds under the built-in scorer]",
-        show_default=False,
     ),
 ]
 KeepPrivate = Annotated[bool, Option("--keep-private", help="Keep GPS and serial numbers.")]

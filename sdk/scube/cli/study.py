@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import scube
 from scube.cli import options
-from scube.cli.options import build_pipeline, given
+from scube.cli.editing import Editing, with_editing
 from scube.cli.output import emit, note
 from scube.errors import require
 from scube.progress import progress
@@ -26,6 +26,7 @@ RandomSeed = Annotated[int | None, Option(min=0, help="Makes the random choices 
 
 
 @app.command()
+@with_editing
 def make(
     photos: Annotated[Path, Argument(metavar="PHOTOS", help="A folder of 60 photos or more.")],
     output: options.Output,
@@ -34,20 +35,8 @@ def make(
     ] = None,
     no_edits: Annotated[bool, Option("--no-edits", help="Only collect scores.")] = False,
     effect: Annotated[float, Option(help="The change in hit rate to plan for.")] = 0.05,
-    top: Annotated[int | None, Option(help="How many seeds to try.")] = None,
-    min_fidelity: options.MinFidelity = None,
-    min_gain: Annotated[float | None, Option(help="The predicted gain that a test needs.")] = None,
-    keep_colours: options.KeepColours = False,
-    protect: options.Protect = None,
-    taste: options.Taste = None,
-    seeds: options.Seeds = None,
-    scorers: options.Scorers = None,
-    goal: options.Goal = "raise",
-    stylizer: options.Stylizer = None,
-    selector: options.Selector = None,
-    saliency: options.Saliency = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
+    *,
+    editing: Editing,
     random_seed: RandomSeed = None,
     as_json: options.Json = False,
 ) -> None:
@@ -56,18 +45,14 @@ def make(
     planning.check_effect(effect)
     if edited and no_edits:
         raise scube.InputError("--edited and --no-edits contradict each other; give one")
-    plugins = {"stylizer": stylizer, "selector": selector, "saliency": saliency}
     study = require("scube_study.making", "studio").make(
         photos,
         output,
         edits=edited or not no_edits,
-        pipeline=build_pipeline(
-            scorers, seeds, goal=goal, device=device, threads=threads, **plugins
-        ),
+        pipeline=editing.pipeline(),
         random_seed=random_seed,
         progress=partial(progress, title="Photos"),
-        **given(top=top, min_fidelity=min_fidelity, min_gain=min_gain, taste=taste),
-        **given(keep_colours=keep_colours or None, protect=protect),
+        **editing.settings,
     )
     for file, reason in study.skipped.items():
         note(f"left out {file}: {reason}")

@@ -7,8 +7,9 @@ from typer import BadParameter, Option
 
 import scube
 from scube.cli import options
-from scube.cli.options import build_pipeline, given
-from scube.cli.output import emit, emit_records, note, save_picture
+from scube.cli.editing import Editing, with_editing
+from scube.cli.options import build_pipeline
+from scube.cli.output import emit, emit_records, save_picture
 from scube.cli.photos.shared import Entries, open_report
 from scube.files import refuse_existing
 
@@ -17,14 +18,12 @@ _COLUMNS = (
     *("familiar", "reason", "dropped"),
 )
 
-Detector = Annotated[
-    str | None, Option(metavar="NAME", help="What finds faces and text: a name or an .onnx file.")
-]
 Quality = Annotated[
     int | None, Option(min=1, max=100, help="For JPEG, WebP, AVIF and HEIC.  [default: high]")
 ]
 
 
+@with_editing
 def enhance(
     inputs: Entries,
     output: Annotated[
@@ -41,29 +40,13 @@ def enhance(
     sheet: Annotated[
         bool, Option("--sheet", help="Write the original beside the top candidates instead.")
     ] = False,
-    top: Annotated[int | None, Option(help="How many seeds to try.  [default: 3]")] = None,
-    min_fidelity: options.MinFidelity = None,
-    min_gain: Annotated[
-        float | None,
-        Option(help="The predicted gain that a change needs.  [default: the scorer's]"),
-    ] = None,
-    keep_colours: options.KeepColours = False,
-    protect: options.Protect = None,
-    taste: options.Taste = None,
-    seeds: options.Seeds = None,
-    scorers: options.Scorers = None,
-    goal: options.Goal = "raise",
-    stylizer: options.Stylizer = None,
-    selector: options.Selector = None,
-    saliency: options.Saliency = None,
-    detector: Detector = None,
+    *,
+    editing: Editing,
     overwrite: options.Overwrite = False,
     keep_private: options.KeepPrivate = False,
     quality: Quality = None,
     report: options.Report = None,
     scheduler: options.Scheduler = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
     """Make photos more memorable. One that nothing improves is left alone.
@@ -72,23 +55,7 @@ def enhance(
     """
     from scube.render.sheets import candidates_sheet
 
-    pipeline = build_pipeline(
-        scorers,
-        seeds,
-        goal=goal,
-        stylizer=stylizer,
-        selector=selector,
-        saliency=saliency,
-        detector=detector,
-        device=device,
-        threads=threads,
-    )
-    settings = given(
-        top=top, min_fidelity=min_fidelity, min_gain=min_gain, protect=protect, taste=taste
-    )
-    settings["keep_colours"] = keep_colours
-    if selector and not pipeline.selector_applies:
-        note(f"{selector} was fitted for another scorer or goal, so every seed is tried")
+    pipeline, settings = editing.pipeline(), editing.settings
     columns = [*_COLUMNS, *(["crop", "cut"] if aspects else [])]
     if report and Path(output).resolve() == report.resolve():
         raise scube.OutputError(f"{report} is the output; give the report another name")
@@ -148,7 +115,7 @@ def stylize(
     seeds: options.Seeds = None,
     stylizer: options.Stylizer = None,
     saliency: options.Saliency = None,
-    detector: Detector = None,
+    detector: options.Detector = None,
     overwrite: options.Overwrite = False,
     keep_private: options.KeepPrivate = False,
     quality: Quality = None,
