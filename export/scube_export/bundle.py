@@ -82,7 +82,7 @@ def _runtime(manifest: dict[str, Any]) -> dict[str, Any]:
 def _manifest(pipeline: scube.Pipeline) -> dict[str, Any]:
     """JSON values, with an OnnxModel or an array wherever a file is to be named."""
     scorers = [_scorer(scorer, weight) for scorer, weight in pipeline.objective.terms]
-    selector = _entry(pipeline.selector) if pipeline.selector_applies else {}
+    selector = pipeline.selector.portable() if pipeline.selector_applies else {}
     columns = {each: column for column, each in enumerate(selector.pop("fingerprints", []))}
     taste, usual_taste = pipeline.strategy.taste(asked=True), pipeline.strategy.taste()
     return {
@@ -93,13 +93,13 @@ def _manifest(pipeline: scube.Pipeline) -> dict[str, Any]:
         "graphs": {path.stem: scube.load_model(path) for path in sorted(GRAPHS.glob("*.onnx"))},
         "scorers": scorers,
         "direction": pipeline.objective.direction,
-        "fidelity": _entry(pipeline.fidelity_model),
+        "fidelity": pipeline.fidelity_model.portable(),
         "selector": selector,
-        "saliency": _entry(pipeline.saliency_model),
-        "detectors": [_entry(each) for each in pipeline.detectors],
+        "saliency": pipeline.saliency_model.portable(),
+        "detectors": [each.portable() for each in pipeline.detectors],
         "taste": taste
         and {
-            "model": _entry(taste.judge)["model"],
+            "model": taste.judge.portable()["model"],
             "weight": taste.weight,
             "most_lost": taste.most_lost,
         },
@@ -116,21 +116,12 @@ def _manifest(pipeline: scube.Pipeline) -> dict[str, Any]:
     }
 
 
-def _entry(plugin: Plugin) -> dict[str, Any]:
-    """An inherited entry doesn't count: it would leave out what the subclass does in Python."""
-    if "portable" not in vars(type(plugin.instance)):
-        raise _refusal(plugin.kind, plugin.name)
-    return dict(plugin.call("portable"))
-
-
 def _scorer(scorer: Plugin, weight: float) -> Mapping[str, Any]:
     margins = [scorer.margin(score) for score in np.linspace(0, 1, 101)]
-    return {**_entry(scorer), "weight": weight, "margins": margins}
+    return {**scorer.portable(), "weight": weight, "margins": margins}
 
 
 def _seed(seed: scube.Seed, stylizer: Plugin) -> Mapping[str, Any]:
-    if not stylizer.has("graphs"):
-        raise _refusal("seed", f"{seed.name} (stylizer {stylizer.name})")
     graphs = stylizer.graphs(seed)
     return {
         "name": seed.name,
@@ -139,11 +130,5 @@ def _seed(seed: scube.Seed, stylizer: Plugin) -> Mapping[str, Any]:
         "models": graphs.models,
         "enlarge": graphs.enlarge,
         "constants": dict(graphs.constants),
-        "full_size": getattr(stylizer.instance, "full_size", False),
+        "full_size": stylizer.full_size,
     }
-
-
-def _refusal(kind: str, name: str) -> scube.InputError:
-    return scube.InputError(
-        f"{kind} {name!r} is Python code, which a bundle can't hold; use an ONNX or data-only one"
-    )

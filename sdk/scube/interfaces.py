@@ -1,5 +1,7 @@
 """What plugins are. Each kind has one required method; all else is an optional capability.
 
+Each protocol has one member, by which the SDK finds it, so a plugin inherits from none.
+
 Plugins may be called from several threads at once, and must not change the arrays they get.
 """
 
@@ -10,12 +12,12 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkab
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scube.seeds.parameters import Parameter
 from scube.seeds.seed import Seed
 
 if TYPE_CHECKING:
     from scube.render.graphs import Graphs
     from scube.scene import Picture, Scene
+    from scube.seeds.parameters import Parameter
 
 Pixels = NDArray[np.uint8]
 """An upright sRGB picture: height × width × 3."""
@@ -102,7 +104,7 @@ class Prepares(Protocol):
 
 
 class HasParameters(Protocol):
-    parameters: Mapping[str, Parameter]
+    parameters: Mapping[str, "Parameter"]
     """All that a seed may set. Seeds are checked against it, and arrive with its defaults."""
 
 
@@ -121,7 +123,7 @@ class MakesSeeds(Protocol):
         """A seed from a user's file."""
 
 
-class AcceptsSources(MakesSeeds, Protocol):
+class AcceptsSources(Protocol):
     def accepts(self, source: Path | IO[bytes]) -> bool:
         """Whether `make_seed` should get this file when the user names no stylizer."""
 

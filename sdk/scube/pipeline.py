@@ -181,7 +181,7 @@ class Pipeline:
         check_number("a score", other)
         scorer = self.objective.only_scorer
         with self.runtime.active():
-            return scorer.call("chance", score, other) if scorer and scorer.has("chance") else None
+            return scorer.chance(score, other) if scorer else None
 
     def margin(self, image: Source) -> float:
         """The gain that this photo needs before `enhance` changes it, unless `min_gain` is set."""

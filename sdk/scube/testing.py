@@ -13,7 +13,8 @@ import numpy as np
 from PIL import Image
 
 from scube.errors import PluginError
-from scube.interfaces import Detector, Pixels, SaliencyModel, Scorer, Selector, Stylizer
+from scube.interfaces import Detector, HasGraphs, Pixels, SaliencyModel, Scorer, Selector, Stylizer
+from scube.plugins.capabilities import offers
 from scube.plugins.plugin import Plugin
 from scube.plugins.registry import default_registry
 from scube.render.graphs import Graphs, GraphStylizer
@@ -52,7 +53,7 @@ def check_stylizer(stylizer: Stylizer, seed: Seed | None = None) -> None:
         return (look(1) if callable(look) else look).image
 
     pictures = _check_repeatable(plugin, partial(styled, plugin), tolerance=1)
-    if plugin.has("graphs"):
+    if offers(stylizer, HasGraphs):
         bundled = styled(Plugin("stylizer", plugin.name, _GraphsOf(plugin)), _pictures()[0])
         if np.abs(bundled.astype(int) - pictures[0]).mean() > _BUNDLE_TOLERANCE:
             raise PluginError(f"stylizer {plugin.name!r} has graphs that give another picture")

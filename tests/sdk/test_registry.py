@@ -1,11 +1,15 @@
+import re
 import textwrap
+from typing import Protocol
 
 import numpy as np
 import pytest
-from helpers import EXAMPLE, Brightness, grey, python, records, script, simple_pipeline, white
+from helpers import EXAMPLE, ROOT, Brightness, grey, python, records, script, simple_pipeline, white
 
 import scube
-from scube import testing
+from scube import interfaces, testing
+from scube.plugins.capabilities import member_of
+from scube.plugins.plugin import KINDS
 
 SCORER = """
     import scube
@@ -145,3 +149,37 @@ def test_the_contract_checks_catch_faults():
 )
 def test_built_ins_keep_their_contracts(entry):
     getattr(testing, f"check_{entry.kind}", testing.check_saliency_model)(entry.value())
+
+
+def test_the_docs_list_the_member_of_every_protocol():
+    protocols = [
+        each for each in vars(interfaces).values() if Protocol in getattr(each, "__bases__", ())
+    ]
+    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    table = page[page.index("## Capabilities") : page.index("### Strengths")]
+    optional = {member_of(each)[0] for each in protocols if each not in KINDS.values()}
+    assert set(re.findall(r"^\| `(\w+)", table, re.MULTILINE)) == optional
+
+
+def test_a_value_with_a_capabilitys_name_is_not_taken_for_it():
+    class Plain:
+        margin, assess, chance = 0.5, None, "slim"
+
+        def score(self, images):
+            return [0.25] * len(images)
+
+    pipeline = scube.Pipeline(scorer=Plain())
+    assert (pipeline.score(grey(9)), pipeline.margin(grey(9))) == (0.25, 0.001)
+    assert pipeline.chance(0.6, 0.5) is None
+
+
+def test_a_chance_out_of_range_names_its_scorer():
+    class Sure:
+        def score(self, images):
+            return [0.25] * len(images)
+
+        def chance(self, score, other):
+            return 75
+
+    with pytest.raises(scube.PluginError, match="'Sure' returned 75"):
+        scube.Pipeline(scorer=Sure()).chance(0.6, 0.5)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from scube.errors import InputError, unknown_name
-from scube.interfaces import Pixels
+from scube.interfaces import HasSeeds, Pixels
+from scube.plugins.capabilities import offers
 from scube.plugins.plugin import Plugin
 from scube.plugins.registry import Registry, default_registry
 from scube.runtime import models
@@ -68,8 +69,10 @@ def built_in_analysers() -> Analysers:
 def own_seeds(stylizer: Plugin, registry: Registry) -> SeedChoice | Iterable[SeedChoice]:
     """The seeds for a Pipeline that names a stylizer and no seeds."""
     own = [seed for seed in registry.seeds() if seed.stylizer == stylizer.name]
-    if seeds := _unasked(own) or own or getattr(stylizer.instance, "seeds", None):
-        return seeds
+    if own:
+        return _unasked(own) or own
+    if offers(stylizer.instance, HasSeeds) and stylizer.instance.seeds:
+        return stylizer.instance.seeds
     has_defaults = declared_parameters(stylizer.instance)
     return Seed(stylizer.name, stylizer.name) if has_defaults else "default"
 

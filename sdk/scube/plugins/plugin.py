@@ -4,29 +4,33 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scube import interfaces
 from scube.errors import InputError, PluginError, ScubeError, one_line, unknown_name
 from scube.interfaces import Assessment, Forecast, Map, Painted, Pixels
+from scube.plugins.capabilities import member_of, offers
 from scube.render.graphs import Graphs
 from scube.scene import DETECTED, Picture, Scene
 from scube.seeds.parameters import completed
 from scube.seeds.seed import Seed
 
-METHODS = {
-    "scorer": "score",
-    "stylizer": "stylize",
-    "selector": "predict",
-    "saliency": "saliency",
-    "detector": "detect",
-    "fidelity": "fidelity",
+KINDS: dict[str, type] = {
+    "scorer": interfaces.Scorer,
+    "stylizer": interfaces.Stylizer,
+    "selector": interfaces.Selector,
+    "saliency": interfaces.SaliencyModel,
+    "detector": interfaces.Detector,
+    "fidelity": interfaces.FidelityModel,
 }
-"""Each kind's required method."""
 
 Looks = Callable[[Seed], Painted | Callable[[float], Painted]]
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _ROUNDING = 1e-4
 
@@ -40,54 +44,67 @@ class Plugin:
     def __post_init__(self) -> None:
         if isinstance(self.instance, type):
             raise self._fault("is a class; give an instance of it")
-        if not self.has(METHODS[self.kind]):
-            raise self._fault(f"has no {METHODS[self.kind]}() method")
+        if not offers(self.instance, KINDS[self.kind]):
+            raise self._fault(f"has no {member_of(KINDS[self.kind])[0]}() method")
 
     @property
     def declared_identity(self) -> str | None:
         """Changes whenever its results do, as when a model is retrained."""
-        is_declared = getattr(self.instance, "identity", None) is not None
+        is_declared = offers(self.instance, interfaces.Identified)
         return self.identity if is_declared and not _borrows_identity(self.instance) else None
 
     @property
     def identity(self) -> str:
         """What Selectors and gap tables record: its identity, or else its name."""
-        identity = getattr(self.instance, "identity", None)
-        return self.name if identity is None else str(identity)
+        plugin = self.instance
+        return str(plugin.identity) if offers(plugin, interfaces.Identified) else self.name
+
+    @property
+    def full_size(self) -> bool:
+        return offers(self.instance, interfaces.FullSize) and bool(self.instance.full_size)
 
     def has(self, method: str) -> bool:
         return callable(getattr(self.instance, method, None))
 
-    def prefers(self, method: str) -> bool:
-        """Whether `method` stands in for the required one: not if a subclass replaced only that."""
-        for members in map(vars, type(self.instance).__mro__):
-            if method in members or METHODS[self.kind] in members:
-                return method in members
-        return self.has(method)
+    def portable(self) -> dict[str, Any]:
+        """An inherited entry doesn't count: it would leave out what the subclass does in Python."""
+        plugin = self.instance
+        if offers(plugin, interfaces.Portable) and "portable" in vars(type(plugin)):
+            return dict(self._guarded(plugin.portable))
+        raise _python_only(self.kind, self.name)
 
     def assess(self, pictures: Sequence[Picture]) -> list[Assessment]:
-        if not self.prefers("assess"):
-            scores = self.call("score", [each.image for each in pictures])
+        if not offers(self.instance, interfaces.Assesses, interfaces.Scorer):
+            scores = self._guarded(self.instance.score, [each.image for each in pictures])
             return [Assessment(each) for each in self._shares(scores, (len(pictures),)).tolist()]
-        found = self._guarded(list, self.call("assess", list(pictures)))
+        found: list[Any] = self._guarded(list, self._guarded(self.instance.assess, list(pictures)))
         scores = self._shares([getattr(each, "score", None) for each in found], (len(pictures),))
         return [a._replace(score=s) for a, s in zip(found, scores.tolist(), strict=True)]
 
     def margin(self, score: float) -> float:
-        return float(self._finite(self.call("margin", score), ())) if self.has("margin") else 0
+        if not offers(self.instance, interfaces.HasMargin):
+            return 0
+        return float(self._finite(self._guarded(self.instance.margin, score), ()))
+
+    def chance(self, score: float, other: float) -> float | None:
+        if not offers(self.instance, interfaces.Calibrated):
+            return None
+        chance = self._guarded(self.instance.chance, score, other)
+        return None if chance is None else float(self._shares(chance, ()))
 
     def compare(self, original: Picture, edits: Sequence[Picture]) -> list[float]:
-        if self.prefers("compare"):
-            kept = self.call("compare", original, list(edits))
+        if offers(self.instance, interfaces.Compares, interfaces.FidelityModel):
+            kept = self._guarded(self.instance.compare, original, list(edits))
         else:
-            kept = self.call("fidelity", original.image, [each.image for each in edits])
+            kept = self._guarded(self.instance.fidelity, original.image, [e.image for e in edits])
         return self._shares(kept, (len(edits),)).tolist()
 
     def forecast(self, scene: Scene, seeds: Sequence[Seed]) -> dict[str, Forecast]:
-        if self.prefers("forecast"):
-            given = self.call("forecast", scene, list(seeds))
+        given: Any
+        if offers(self.instance, interfaces.Forecasts, interfaces.Selector):
+            given = self._guarded(self.instance.forecast, scene, list(seeds))
         else:
-            given = self.call("predict", scene.image, list(seeds))
+            given = self._guarded(self.instance.predict, scene.image, list(seeds))
         names = [seed.name for seed in seeds]
         if not isinstance(given, Mapping):
             given = dict(zip(names, self._finite(given, (len(names),)), strict=True))
@@ -105,10 +122,14 @@ class Plugin:
 
     def maps(self, image: Pixels) -> dict[str, Map]:
         """All that a saliency model or a detector finds, by name."""
-        if self.kind == "detector" or self.prefers("maps"):
-            found = self.call("detect" if self.kind == "detector" else "maps", image)
+        if self.kind == "detector":
+            found = self._guarded(self.instance.detect, image)
+        elif offers(self.instance, interfaces.MapsTogether, interfaces.SaliencyModel):
+            found = self._guarded(self.instance.maps, image)
         else:
-            found = {n: self.call(n, image) for n in ("saliency", "subject") if self.has(n)}
+            found = {"saliency": self._guarded(self.instance.saliency, image)}
+            if offers(self.instance, interfaces.Outlines):
+                found["subject"] = self._guarded(self.instance.subject, image)
         if not isinstance(found, Mapping):
             raise self._fault(f"returned a {type(found).__name__}; expected maps by name")
         maps = {name: self._shares(each, None).astype(np.float32) for name, each in found.items()}
@@ -122,12 +143,14 @@ class Plugin:
 
     def prepare(self, scene: Scene) -> Looks:
         """For each seed, its picture, or a function that renders its strengths."""
-        prepared = self.call("prepare", scene) if self.prefers("prepare") else None
+        prepared = None
+        if offers(self.instance, interfaces.Prepares, interfaces.Stylizer):
+            prepared = self._guarded(self.instance.prepare, scene)
 
         def look(seed: Seed) -> Painted | Callable[[float], Painted]:
             seed = completed(seed, self.instance)
             if prepared is None:
-                found = self.call("stylize", scene.image.copy(), seed)
+                found = self._guarded(self.instance.stylize, scene.image.copy(), seed)
             else:
                 found = self._guarded(prepared, seed)
             checked = partial(self._painted, seed, scene.image.shape)
@@ -138,41 +161,44 @@ class Plugin:
         return look
 
     def graphs(self, seed: Seed) -> Graphs:
-        return self._made(Graphs, "graphs", completed(seed, self.instance))
+        if not offers(self.instance, interfaces.HasGraphs):
+            raise _python_only("seed", f"{seed.name} (stylizer {self.name})")
+        seed = completed(seed, self.instance)
+        return self._made(Graphs, self._guarded(self.instance.graphs, seed))
+
+    def accepts(self, source: Path | IO[bytes]) -> bool:
+        plugin = self.instance
+        return offers(plugin, interfaces.AcceptsSources) and self._guarded(plugin.accepts, source)
 
     def make_seed(self, source: Path | IO[bytes], name: str) -> Seed:
-        if not self.has("make_seed"):
+        if not offers(self.instance, interfaces.MakesSeeds):
             raise InputError(f"stylizer {self.name!r} doesn't make seeds from files")
-        return self._made(Seed, "make_seed", source, name)
+        return self._made(Seed, self._guarded(self.instance.make_seed, source, name))
 
-    def call(self, method: str, *arguments: Any) -> Any:
-        return self._guarded(getattr(self.instance, method), *arguments)
-
-    def _guarded(self, function: Any, *arguments: Any) -> Any:
+    def _guarded(self, function: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
         try:
-            return function(*arguments)
+            return function(*arguments, **named)
         except (ScubeError, MemoryError):
             raise
         except Exception as error:
             raise self._fault(f"raised {type(error).__name__}: {one_line(error)}") from error
 
-    def _made(self, kind: type[Any], method: str, *arguments: Any) -> Any:
-        made = self.call(method, *arguments)
+    def _made(self, kind: type[T], made: T) -> T:
         if not isinstance(made, kind):
-            raise self._fault(
-                f"returned a {type(made).__name__} from {method}; expected a scube.{kind.__name__}"
-            )
+            raise self._fault(f"returned a {type(made).__name__}; expected a scube.{kind.__name__}")
         return made
 
     def _painted(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Painted:
         image, enlarge = returned if isinstance(returned, Painted) else (returned, None)
         styled = self._pixels(seed, shape, image).copy()  # the plugin may reuse its array
         styled.flags.writeable = False
+        if enlarge is None:
+            return Painted(styled)
 
         def enlarged(photo: Pixels) -> Pixels:
             return self._pixels(seed, photo.shape, self._guarded(enlarge, photo))
 
-        return Painted(styled, enlarge and enlarged)
+        return Painted(styled, enlarged)
 
     def _pixels(self, seed: Seed, shape: tuple[int, ...], returned: Any) -> Pixels:
         styled = np.asarray(returned)
@@ -202,6 +228,12 @@ class Plugin:
 
     def _fault(self, what: str) -> PluginError:
         return PluginError(f"{self.kind} {self.name!r} {what}")
+
+
+def _python_only(kind: str, name: str) -> InputError:
+    return InputError(
+        f"{kind} {name!r} is Python code, which a bundle can't hold; use an ONNX or data-only one"
+    )
 
 
 def _borrows_identity(instance: object) -> bool:

@@ -12,7 +12,7 @@ import pluggy
 
 from scube.errors import PluginError, ScubeError, one_line, unknown_name
 from scube.plugins import hooks
-from scube.plugins.plugin import Plugin
+from scube.plugins.plugin import KINDS, Plugin
 from scube.seeds.packs import load_pack
 from scube.seeds.seed import Seed
 
@@ -62,8 +62,8 @@ class Registry:
 
     def add(self, kind: str, name: str, factory: Callable[[], object]) -> None:
         """Add one plugin of any kind, such as "scorer" or "stylizer", with no hook."""
-        if kind not in (kinds := set(_HOOK_KINDS.values()) - {"seed"}):
-            raise unknown_name("kind", kind, kinds)
+        if kind not in KINDS:
+            raise unknown_name("kind", kind, KINDS)
         self._add([Entry(kind, name, "the app", factory)])
 
     def plugin(self, kind: str, name: str) -> Plugin:

@@ -54,10 +54,8 @@ def _accepting(source: Path | IO[bytes]) -> str:
     """Installed stylizers aren't asked, so that installing one changes no default."""
     registry = default_registry()
     for entry in registry.entries(installed=False):
-        if entry.kind == "stylizer":
-            plugin = registry.plugin(entry.kind, entry.name)
-            if plugin.has("accepts") and plugin.call("accepts", source):
-                return entry.name
+        if entry.kind == "stylizer" and registry.plugin(entry.kind, entry.name).accepts(source):
+            return entry.name
     raise InputError(f"no stylizer makes seeds from {source}; name one that does")
 
 

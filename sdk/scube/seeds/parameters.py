@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from scube.errors import InputError, unknown_name
+from scube.interfaces import HasParameters
+from scube.plugins.capabilities import offers
 from scube.seeds.seed import Seed
 
 
@@ -59,7 +61,7 @@ def completed(seed: Seed, stylizer: object) -> Seed:
 
 def declared_parameters(stylizer: object) -> Mapping[str, Parameter] | None:
     """The word has other uses, as on every PyTorch module."""
-    declared = getattr(stylizer, "parameters", None)
+    declared = stylizer.parameters if offers(stylizer, HasParameters) else None
     if isinstance(declared, Mapping) and declared:
         return declared if all(isinstance(each, Parameter) for each in declared.values()) else None
     return None
