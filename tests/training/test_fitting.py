@@ -75,6 +75,24 @@ def test_a_photo_is_left_out_with_all_its_ratings_and_names(tmp_path, unrelated)
     assert copied["validation"] < 3 / 40**0.5
 
 
+def test_a_photo_is_left_out_with_its_edited_version(tmp_path, unrelated):
+    (tmp_path / "edited").mkdir()
+    brightness = []
+    for n in range(40):
+        picture = np.asarray(Image.open(tmp_path / f"{n}.png"))
+        Image.fromarray(picture // 8 * 7).save(tmp_path / "edited" / f"{n}.png")
+        brightness.append(picture[..., 0].mean() / 255)
+
+    def fitted(scores):
+        rows = [f"{n}.png,{score}\nedited/{n}.png,{score}" for n, score in enumerate(scores)]
+        (tmp_path / "r.csv").write_text("\n".join(["file,rating", *rows]))
+        return fit_scorer(tmp_path / "r.csv", scube_plugins.trunk()).metadata["provenance"]
+
+    by_chance = fitted(unrelated)
+    assert by_chance["ratings"] == 40
+    assert abs(by_chance["validation"]) < 3 / 40**0.5 < fitted(brightness)["validation"]
+
+
 def test_copies_get_their_mean_score_and_are_held_out_together(tmp_path, unrelated):
     rows = [f"{n}.png,0.2\n{n}.png,0.4\ncopy-{n}.jpg,0.7" for n in range(40)]
     (tmp_path / "r.csv").write_text("\n".join(["file,rating", *rows]))
