@@ -5,10 +5,9 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from scube_export.onnx_files import OPSET
 
@@ -46,7 +45,3 @@ def provenance(checkpoint: Mapping[str, Any]) -> dict[str, Any]:
     settings = dict(checkpoint["settings"])
     trained = {"steps_done": checkpoint["step"], "validation": checkpoint["metric"]}
     return {"kind": settings.pop("kind"), "provenance": settings | trained}
-
-
-def as_planes(images: np.ndarray) -> Tensor:
-    return torch.from_numpy(images).permute(0, 3, 1, 2).contiguous() / 255

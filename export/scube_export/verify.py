@@ -1,8 +1,6 @@
 """No model is written unless it is portable and onnxruntime reproduces its source."""
 
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,20 +26,17 @@ def verified(
     if faults := unportable(model):
         raise scube.ModelError(f"the {metadata['kind']} isn't portable: {'; '.join(faults)}")
     content = stamped(model, metadata)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{metadata['kind']}.onnx")
-        path.write_bytes(content)
-        exported = scube.OnnxModel(path)
-        for inputs, outputs in cases:
-            for actual, source in zip(exported.run(**inputs), outputs, strict=True):
-                expected = np.asarray(source, np.float64)
-                tolerance = _FLOAT_TOLERANCE * max(1, np.abs(expected).max())
-                tolerance = _LEVELS_TOLERANCE if actual.dtype == np.uint8 else tolerance
-                same_shape = actual.shape == expected.shape
-                error = np.quantile(np.abs(actual - expected), 1 - exempt) if same_shape else np.inf
-                if not error <= tolerance:
-                    raise scube.ModelError(
-                        f"the exported {metadata['kind']} differs from its source by {error:.3g}, "
-                        f"over the tolerance of {tolerance:.3g}; nothing was written"
-                    )
+    exported = scube.OnnxModel(content)
+    for inputs, outputs in cases:
+        for actual, source in zip(exported.run(**inputs), outputs, strict=True):
+            expected = np.asarray(source, np.float64)
+            tolerance = _FLOAT_TOLERANCE * max(1, np.abs(expected).max())
+            tolerance = _LEVELS_TOLERANCE if actual.dtype == np.uint8 else tolerance
+            same_shape = actual.shape == expected.shape
+            error = np.quantile(np.abs(actual - expected), 1 - exempt) if same_shape else np.inf
+            if not error <= tolerance:
+                raise scube.ModelError(
+                    f"the exported {metadata['kind']} differs from its source by {error:.3g}, "
+                    f"over the tolerance of {tolerance:.3g}; nothing was written"
+                )
     return content

@@ -1,9 +1,9 @@
 """Bounds the size and rate of requests. Addresses are held in memory only."""
 
-from collections import OrderedDict
 from collections.abc import Callable
 from time import monotonic
 
+from cachetools import LRUCache
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
@@ -25,15 +25,13 @@ class Allowance:
 
     def __init__(self, burst: int, rate: float) -> None:
         self._burst, self._rate = burst, rate
-        self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._left = LRUCache[str, tuple[float, float]](_MOST_CALLERS)
 
     def spend(self, caller: str) -> None:
         now = monotonic()
-        left, then = self._left.pop(caller, (self._burst, now))
+        left, then = self._left.get(caller, (self._burst, now))
         left = min(self._burst, left + (now - then) * self._rate)
         self._left[caller] = (left - 1 if left >= 1 else left, now)
-        if len(self._left) > _MOST_CALLERS:
-            self._left.popitem(last=False)
         if left < 1:
             wait = str(round((1 - left) / self._rate) + 1)
             raise HTTPException(429, "Too many requests.", {"Retry-After": wait})
