@@ -32,14 +32,18 @@ def test_links_lead_somewhere(page):
 
 
 @every_page
-def test_commands_and_their_options_exist(page):
+def test_commands_have_real_options_and_the_required_ones(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", "")
     scripts = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
-    unknown = []
+    faults = []
     for line in re.findall(r"(?:^|&& )scube ([^&\n]*)", scripts, re.MULTILINE):
         command, words = get_command(app), shlex.split(line, comments=True)
         while words and getattr(command, "commands", None) and not words[0].startswith("-"):
             command = command.commands[words.pop(0)]
-        known = {name for each in command.params for name in each.opts + each.secondary_opts}
-        unknown += [word for word in words if word.startswith("--") and word not in known]
-    assert unknown == []
+        options = [each for each in command.params if each.param_type_name == "option"]
+        known = {name for each in options for name in each.opts + each.secondary_opts}
+        faults += [(line, word) for word in words if word.startswith("--") and word not in known]
+        if not any(word.startswith("$") and "/" not in word for word in words):
+            needed = [each.opts for each in options if each.required]
+            faults += [(line, names) for names in needed if not set(names) & set(words)]
+    assert faults == []

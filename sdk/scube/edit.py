@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
-from scube.errors import InputError, one_line
+from scube.errors import InputError, one_line, unknown_name
 from scube.render.regions import Box, Mask, Protect, Region, Size, read_box, read_protect
 
 EDIT_FORMAT = 1
@@ -55,6 +55,8 @@ class Edit:
             fields = {**json.loads(text)}
             if (version := fields.pop("format", EDIT_FORMAT)) != EDIT_FORMAT:
                 raise InputError(f"it has format {version!r}; upgrade scube")
+            for name in fields.keys() - cls.__dataclass_fields__:
+                raise unknown_name("key", name, cls.__dataclass_fields__)
             regions = read_protect(fields.pop("protect", None), Mask.from_dict)
             return cls(**fields, protect=regions)
         except (ValueError, TypeError, RecursionError) as error:

@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from types import ModuleType
 
+OR_OVERWRITE = "or pass --overwrite (in Python, overwrite=True)"
+
 
 class ScubeError(Exception):
     """The base of all of scube's errors."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from scube.errors import OutputError
+from scube.errors import OR_OVERWRITE, OutputError
 
 PARTIAL_SUFFIX = ".scube-partial"
 
@@ -78,7 +78,7 @@ def remove_abandoned(folder: Path) -> None:
 
 
 def _exists(path: Path) -> OutputError:
-    return OutputError(f"{path} exists; choose another name, or ask to overwrite it")
+    return OutputError(f"{path} exists; choose another name, {OR_OVERWRITE}")
 
 
 @contextmanager

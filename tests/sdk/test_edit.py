@@ -93,7 +93,7 @@ def test_an_edit_follows_a_photo_to_another_size():
     [
         ("[1]", "not an Edit's JSON"),
         ('{"format": 2}', "upgrade scube"),
-        ('{"strenght": 1}', "strenght"),
+        ('{"strenght": 1}', "unknown key 'strenght'; nearest: strength"),
         ('{"seed": "noir", "strength": NaN}', "strength must be"),
         ('{"keep_colours": "false"}', "true or false"),
         ('{"crop": [5, 5, 5, 9]}', "a box is"),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scube.batch.journal import Entry, Journal, digest, digest_of_file, origin_of
 from scube.batch.naming import choose_names
 from scube.batch.tasks import Task
-from scube.errors import OutputError
+from scube.errors import OR_OVERWRITE, OutputError
 from scube.files import refuse_existing, remove_abandoned, write_bytes
 
 Figures = dict[str, Any]
@@ -77,7 +77,7 @@ class Mirror:
             elif entry and not self._overwrite:
                 what = "other settings" if entry.photo == photo else "another or a changed photo"
                 raise OutputError(
-                    f"{path} exists, from {what}; choose another folder, or ask to overwrite it"
+                    f"{path} exists, from {what}; choose another folder, {OR_OVERWRITE}"
                 )
             elif not self._overwrite:
                 refuse_existing(path)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scube.errors import OutputError
+from scube.errors import OR_OVERWRITE, OutputError
 from scube.files import write_bytes
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -53,7 +53,7 @@ class Report:
 
     def _in_the_way(self) -> OutputError:
         return OutputError(
-            f"{self._path} exists, with other results; choose another name, or ask to overwrite it"
+            f"{self._path} exists, with other results; choose another name, {OR_OVERWRITE}"
         )
 
 

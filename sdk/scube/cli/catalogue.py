@@ -108,7 +108,7 @@ def plugins(as_json: options.Json = False) -> None:
 
 @app.command()
 def doctor(as_json: options.Json = False) -> None:
-    """Show versions, providers, models and plugin faults, with the repair for each problem."""
+    """Check the installation, and say how to repair it."""
     from scube.runtime.doctor import findings
 
     found = list(findings())

@@ -35,7 +35,7 @@ def s_cube(
     pretrained: Pretrained = True,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """S-cube's protocol: its tables 1 to 3 and figures 4 and 5 (the train extra)."""
+    """Run S-cube's protocol (the train extra). It gives tables 1 to 3 and figures 4 and 5."""
     protocol = require("scube_training.evaluation.s_cube", "train")
     settings = protocol.Protocol(limit, seeds, backbone, second_backbone, pretrained, random_seed)
     to_onnx = require("scube_export.scorer", "train").scorer_model
@@ -53,7 +53,7 @@ def attention(
     trials: Annotated[int, Option(min=1, help="Random halves of images and observers.")] = 25,
     labels: Annotated[Path | None, Option(help="A folder of object-class label maps.")] = None,
 ) -> None:
-    """The attention paper's experiment (the fit and attention extras)."""
+    """Run the attention paper's experiment. It needs the fit and attention extras."""
     experiment = require("scube_training.evaluation.attention", "fit,attention")
     typer.echo(experiment.evaluate(data, output, trials, labels))
 
@@ -65,6 +65,6 @@ def saliency(
         list[str] | None, Option("--model", help="Repeatable.  [default: the built-in three]")
     ] = None,
 ) -> None:
-    """NSS, AUC and CC on held-out fixations (the fit and attention extras)."""
+    """Measure NSS, AUC and CC on held-out fixations. It needs the fit and attention extras."""
     experiment = require("scube_training.evaluation.saliency", "fit,attention")
     typer.echo(experiment.evaluate(fixations, models or ["itti", "cross-layer", "learned"]))

@@ -40,7 +40,7 @@ def make(
     random_seed: RandomSeed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Edit the photos, write the game's sequences, and say how many players are needed."""
+    """Make a study of some photos, and say how many players it needs."""
     planning = require("scube_study.planning", "studio")
     planning.check_effect(effect)
     if edited and no_edits:
@@ -120,7 +120,7 @@ def analyse(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Report what the edits did to memory, and write ratings that a scorer can learn from."""
+    """Report what the edits did to memory. It also writes ratings for `scube fit scorer`."""
     report = require("scube_study.reporting", "studio").analyse(study, simulated=simulated)
     if not as_json:
         for line in _describe(report):

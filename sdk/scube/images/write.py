@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from scube.errors import InputError, OutputError, one_line, require
+from scube.errors import OR_OVERWRITE, InputError, OutputError, one_line, require
 from scube.files import write_bytes
 from scube.images import containers, directories, formats, xmp
 from scube.images.colour import blank
@@ -72,7 +72,7 @@ def write_image(
         return dropped
     path, source = Path(target), photo.path
     if not overwrite and source and source.exists() and path.exists() and path.samefile(source):
-        raise OutputError(f"{path} is the input; choose another name, or ask to overwrite it")
+        raise OutputError(f"{path} is the input; choose another name, {OR_OVERWRITE}")
     write_bytes(path, content, source=source)
     return dropped
 

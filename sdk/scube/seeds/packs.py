@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from scube.errors import InputError, OutputError, missing_file, one_line
+from scube.errors import OR_OVERWRITE, InputError, OutputError, missing_file, one_line
 from scube.files import write_bytes
 from scube.seeds.names import slug
 from scube.seeds.seed import Seed, npy_bytes
@@ -78,7 +78,7 @@ def write_seeds(pack: Path, seeds: Iterable[Seed], *, overwrite: bool) -> None:
         entries = {entry["name"]: entry for entry in index["seeds"]}
         for entry in added:
             if (name := entry["name"]) in entries and not overwrite:
-                raise InputError(f"{pack} already has a seed {name!r}; rename it or overwrite it")
+                raise InputError(f"{pack} already has a seed {name!r}; rename it, {OR_OVERWRITE}")
             entries[name] = entry | {"tags": [tag for tag in entry["tags"] if tag != index["name"]]}
         for name, content in contents.items():
             write_bytes(pack / name, content)

@@ -23,7 +23,7 @@ def export_bundle(
     ] = True,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write the ONNX files and manifest with which any host does the main job (the fit extra)."""
+    """Write a bundle for hosts without Python (the fit extra)."""
     pipeline = build_pipeline(scorers, seeds, goal=goal, selector=selector)
     bundle = require("scube_export.bundle", "fit")
     bundle.export_bundle(pipeline, claim(output, overwrite), fixtures=fixtures)

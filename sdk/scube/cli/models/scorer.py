@@ -104,7 +104,7 @@ def train_siglip(
     licence: Licence = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Rebuild the built-in siglip scorer's file, which holds its head and no other weights."""
+    """Rebuild the built-in siglip scorer. Its file holds the head and no other weights."""
     claim(output, overwrite)
     siglip = trainer_module("scorer.siglip")
     sets = [trainer_module("datasets").read_rated(source) for source in data]
@@ -154,7 +154,7 @@ def export_scorer(
     licence: Licence = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write a trained scorer, checked against PyTorch, or the whole siglip scorer."""
+    """Write a trained scorer, or the whole siglip scorer."""
     claim(output, overwrite)
     if str(run) == "siglip" and not run.is_dir():
         if margin or taste or fidelity or licence:

@@ -103,7 +103,7 @@ def fit_selector(
     scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Fit a selector for another scorer or other seeds, so that enhance needn't try them all."""
+    """Fit a selector for another scorer or other seeds. Then enhance needn't try them all."""
     claim(output, overwrite)
     table = table or output.with_suffix(".gaps")
     chosen = trainer_module("splits", "fit").sample(find_photos(photos), limit)

@@ -10,7 +10,7 @@ from scube.errors import require
 from scube.files import refuse_existing
 
 train = typer.Typer(
-    help="Train models in PyTorch (the train extra). Run a command again to resume it.",
+    help="Train models (most need the train extra). Run a command again to resume it.",
     no_args_is_help=True,
 )
 fit = typer.Typer(help="Fit small models without PyTorch (the fit extra).", no_args_is_help=True)
@@ -22,7 +22,7 @@ Rated = Annotated[
     list[Path],
     Argument(help="LaMem's folder, MemCat's, or a folder with a CSV of file and score."),
 ]
-Photos = Annotated[list[Path], Argument(metavar="PHOTOS...", help="Folders of photos.")]
+Photos = Annotated[list[Path], Argument(metavar="PHOTOS", help="Folders of photos.")]
 PhotoFolders = Annotated[list[Path], Option("--photos", help="A folder of photos; repeatable.")]
 Steps = Annotated[int, Option(min=1, help="Optimiser steps.")]
 CheckEvery = Annotated[int, Option(min=1, help="Steps between checkpoints and validations.")]

@@ -48,7 +48,7 @@ def export_objects(
     licence: Licence = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write the network that names objects for shvf, fitted on unlabelled photos."""
+    """Write the network that names objects for shvf. It is fitted on unlabelled photos."""
     exporter("attention").export_objects(
         find_photos(photos, "train"),
         claim(output, overwrite),

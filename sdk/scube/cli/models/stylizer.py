@@ -59,7 +59,7 @@ def train_stylizer(
 @train.command("seeds")
 def train_seeds(
     pack: Annotated[Path, Argument(help="A pack of painting seeds.")],
-    names: Annotated[list[str], Argument(metavar="SEED...", help="The seeds to tune.")],
+    names: Annotated[list[str], Argument(metavar="SEED", help="The seeds to tune.")],
     scorer_run: Annotated[Path, Option(help="A scorer's run that had --stylized pictures.")],
     photos: PhotoFolders,
     output: options.Output,
@@ -67,7 +67,7 @@ def train_seeds(
     random_seed: RandomSeed = 0,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Copy a pack, tuning some seeds' amounts of colour, strokes and motifs for more gain."""
+    """Tune seeds for more gain. A copy of the pack gets their new colour, strokes and motifs."""
     trainer_module("stylizer.tuning").tune_seeds(
         pack,
         names,
@@ -83,5 +83,5 @@ def train_seeds(
 def export_stylizer(
     run: TrainedRun, output: options.Output, overwrite: options.Overwrite = False
 ) -> None:
-    """Write a trained stylizer as a seed pack, checked against PyTorch."""
+    """Write a trained stylizer as a seed pack."""
     require("scube_export.painter", "train").export_stylizer(run, claim(output, overwrite))

@@ -36,7 +36,7 @@ def export_wrapped_scorer(
     licence: Annotated[str | None, Option(help="The model's, for the metadata.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Make any ONNX image model a scorer, for --scorer and for bundles (the fit extra)."""
+    """Make any ONNX image model a scorer (the fit extra)."""
     lists = options.given(
         size=size,
         input_range=input_range,

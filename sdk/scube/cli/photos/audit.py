@@ -31,7 +31,7 @@ def audit(
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write one web page on a library: its scores, its weakest photos, and an edit for each."""
+    """Write one web page on a library. It has the scores, and an edit for each weak photo."""
     from scube.review.audit import check_page_name
 
     check_page_name(output)

@@ -16,9 +16,10 @@ def compare(
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
-    """Order pictures, best first, with the chance that each is remembered better than the next.
+    """Order pictures, best first.
 
-    Cut faces, blur and clipping are flagged, because the score ignores them.
+    Each gets the chance that it is remembered better than the next. Cut faces, blur and clipping
+    are flagged, because the score ignores them.
     """
     pipeline = build_pipeline(scorers, device=device, threads=threads)
     records = scube.compare(inputs, pipeline=pipeline)

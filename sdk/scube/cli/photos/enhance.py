@@ -94,7 +94,7 @@ def rank(
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """List the seeds by the gain that each is predicted to bring this photo."""
+    """List the seeds by their predicted gain on a photo."""
     pipeline = build_pipeline(
         scorers, seeds, goal=goal, stylizer=stylizer, selector=selector, device=device
     )

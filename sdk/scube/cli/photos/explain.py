@@ -35,7 +35,7 @@ def saliency(
 def explain(
     file: options.File,
     edited: Annotated[
-        Path | None, Argument(metavar="[EDITED]", help="An edited copy, or an Edit's .json file.")
+        Path | None, Argument(metavar="EDITED", help="An edited copy, or an Edit's .json file.")
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="[default: FILE's name, with -explained.png]")
@@ -49,7 +49,7 @@ def explain(
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Draw where people look and which regions move the score, or say what an edit changed."""
+    """Draw what moves the score, or say what an edit changed."""
     if (seed and edited) or (strength is not None and not seed):
         raise scube.InputError("give either an edited copy, or --seed with its --strength")
     edit: scube.Edit | Path | None = edited

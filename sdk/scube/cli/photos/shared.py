@@ -9,7 +9,7 @@ from typer import Argument
 from scube.batch.report import Report
 
 # Not Paths, because an empty one would mean the working folder.
-Entries = Annotated[list[str], Argument(metavar="FILE_OR_DIR...", help="Photos, or whole trees.")]
+Entries = Annotated[list[str], Argument(metavar="FILE_OR_DIR", help="Photos, or whole trees.")]
 
 
 def open_report(

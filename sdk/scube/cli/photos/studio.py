@@ -15,5 +15,5 @@ def studio(
     seeds: options.Seeds = None,
     device: options.Device = "auto",
 ) -> None:
-    """Choose among the best seeds for a photo, on a local page (the studio extra)."""
+    """Try seeds on a local page (the studio extra)."""
     require("scube_studio.server", "studio").serve(port, browser, seed_choices(seeds), device)
