@@ -202,15 +202,16 @@ class Pipeline:
         return sorted((Ranked(*each) for each in gains.items()), key=lambda each: -each.gain)
 
     def trials(
-        self, image: Source, seeds: Sequence[Seed] | None = None, **settings: Any
+        self, image: Source, seeds: Iterable[str | Seed] | None = None, **settings: Any
     ) -> list[Trial]:
         """Try each seed in full under `enhance`'s settings, and return its best figures."""
         chosen = Settings.of(**settings)
-        seeds = self.seeds if seeds is None else [self._assigned(seed) for seed in seeds]
+        seeds = [seeds] if isinstance(seeds, str | Seed) else seeds
+        tried = self.seeds if seeds is None else [self._named(each) for each in seeds]
         scene = self.analyse(image) if chosen.protect else self._glance(image)
         with self.runtime.active():
-            search = self.strategy.search(self._canvas(scene, chosen.edit, seeds), chosen)
-            return [replace(trial, draft=None) for trial in search.trials(seeds)]
+            search = self.strategy.search(self._canvas(scene, chosen.edit, tried), chosen)
+            return [replace(trial, draft=None) for trial in search.trials(tried)]
 
     @overload
     def enhance(self, image: Sources, **settings: Any) -> list[Result]: ...
@@ -320,6 +321,9 @@ class Pipeline:
         """A Scene that is only measured, for which a large file is decoded small."""
         return self.analyse(image if isinstance(image, Scene) else Photo((read_frame(image),)))
 
+    def _named(self, seed: str | Seed) -> Seed:
+        return self._assigned(seed) if isinstance(seed, Seed) else self.seed(seed)
+
     def _assigned(self, seed: Seed) -> Seed:
         if self._stylizer is None or seed.stylizer == self._stylizer.name:
             return seed
@@ -344,7 +348,7 @@ class Pipeline:
         if isinstance(choice, Edit):
             edit, seed = choice, None if choice.seed is None else self.seed(choice.seed)
         else:
-            seed = self._assigned(choice) if isinstance(choice, Seed) else self.seed(choice)
+            seed = self._named(choice)
             edit = Edit(seed.name)
         edit = replace(
             edit,

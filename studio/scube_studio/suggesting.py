@@ -45,7 +45,7 @@ def offer(
 ) -> Offer:
     """The seed at its best strength, which is searched for unless it is given."""
     if strength is None:
-        (trial,) = pipeline.trials(frame.scene, [pipeline.seed(seed)], **frame.options)
+        (trial,) = pipeline.trials(frame.scene, [seed], **frame.options)
         strength = trial.strength
     result = pipeline.apply(frame.scene, seed, strength or _GENTLE, **frame.options)
     gains = result.gain > pipeline.margin(frame.scene) and result.familiar is not False

@@ -166,3 +166,11 @@ def test_lists_and_batches_give_one_answer_each():
     for images in (batch, list(batch)):
         assert scube.score(images, scorer=Brightness()) == pytest.approx([0.2, 1])
         assert [each.seed for each in simple_pipeline().enhance(images)] == ["white", None]
+
+
+@pytest.mark.parametrize("seeds", ["white", ["white"]])
+def test_seeds_are_tried_by_name(seeds):
+    pipeline = simple_pipeline()
+    (trial,) = pipeline.trials(grey(100), seeds)
+    assert trial == pipeline.trials(grey(100), [pipeline.seed("white")])[0]
+    assert trial.gain > 0
