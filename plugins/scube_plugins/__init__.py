@@ -33,7 +33,6 @@ def register_stylizers(register: Register) -> None:
     register("grade", _lazy("stylizers.grade", "GradeStylizer"))
     register("lut", _lazy("stylizers.lut", "LutStylizer"))
     register("onnx", _lazy("stylizers.foreign", "OnnxStylizer"))
-    register("function", _lazy("stylizers.function", "FunctionStylizer"))
     # Last, as it accepts any file that the others don't make a seed from.
     register("painter", _lazy("stylizers.painter", "PainterStylizer"))
 

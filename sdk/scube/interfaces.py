@@ -128,6 +128,11 @@ class AcceptsSources(Protocol):
         """Whether `make_seed` should get this file when the user names no stylizer."""
 
 
+class RefinesSeeds(Protocol):
+    def refine(self, seed: Seed, photos: Sequence[Path]) -> Seed:
+        """The seed, tuned on a user's photos."""
+
+
 class HasGraphs(Protocol):
     def graphs(self, seed: Seed) -> "Graphs":
         """The seed as ONNX models, which lets it into a bundle."""

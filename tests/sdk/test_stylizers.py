@@ -128,6 +128,13 @@ def test_only_a_stylizer_that_makes_seeds_is_asked_for_one():
         scube.make_seed(EXAMPLE, stylizer="grade")
 
 
+def test_a_seed_that_cant_be_refined_is_not_added(tmp_path):
+    lut = ROOT / "examples" / "seed_pack" / "sunset.cube"
+    with pytest.raises(scube.InputError, match="'lut' doesn't refine seeds"):
+        scube.add_seed(tmp_path / "pack", lut, refine=EXAMPLE)
+    assert not (tmp_path / "pack").exists()
+
+
 def test_a_seed_is_made_from_a_picture_in_memory():
     picture = testing.sample_picture(40, 60)
     assert scube.make_seed(picture, name="mine").stylizer == "painter"

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -8,12 +10,12 @@ import scube
 from scube.testing import sample_picture
 from scube_training.paintings import read_paintings
 from scube_training.runs import Schedule
+from scube_training.stylizer import tuning
 from scube_training.stylizer.brushwork import lay_brushwork, offset_table, read_brushwork
 from scube_training.stylizer.colours import colour_groups, colour_shifts, snapped
 from scube_training.stylizer.photos import sketch_inputs
 from scube_training.stylizer.planes import smooth, to_rgb, to_ycc
 from scube_training.stylizer.trainer import StylizerSettings, train_stylizer
-from scube_training.stylizer.tuning import refine_seed
 
 ONE = torch.tensor(1.0)
 SMALL = {"loss_network": "vgg11", "pretrained": False, "device": "cpu"}
@@ -90,9 +92,11 @@ def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):
     assert pipeline.seed("blue").tags == ("by-name", "cool", "pack")
 
 
-def test_refining_a_seed_changes_only_its_amounts(tmp_path, rated, pipeline):
+def test_refining_a_seed_changes_only_its_amounts(tmp_path, rated, pipeline, monkeypatch):
+    quick = partial(tuning.refine_seed, steps=6, settings=StylizerSettings(**SMALL))
+    monkeypatch.setattr(tuning, "refine_seed", quick)
     before = scube.add_seed(tmp_path, EXAMPLE, tags=["ours"])
-    refine_seed(tmp_path, "photo", sorted(rated.glob("*.png"))[:3], 6, StylizerSettings(**SMALL))
+    scube.add_seed(tmp_path, EXAMPLE, tags=["ours"], refine=rated / "0.png", overwrite=True)
     (after,) = scube.load_pack(tmp_path)
     assert after.tags == before.tags
     assert after.parameters.keys() - before.parameters.keys() == {"colour", "strokes", "motifs"}

@@ -1,5 +1,6 @@
 """Seeds made from paintings."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, ClassVar
@@ -42,6 +43,9 @@ class PainterStylizer(scube.GraphStylizer):
         built_in = scube.load_pack(MODELS / "painting")[0]
         models = {each: built_in.file(each) for each in _MODELS}
         return scube.Seed(name, "painter", {**models, "tile": make_tile(source)})
+
+    def refine(self, seed: scube.Seed, photos: Sequence[Path]) -> scube.Seed:
+        return scube.require("scube_training.stylizer.tuning", "train").refine_seed(seed, photos)
 
 
 def tile_of(seed: scube.Seed) -> scube.Pixels:

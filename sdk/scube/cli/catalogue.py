@@ -10,7 +10,6 @@ import scube
 from scube.cli import options
 from scube.cli.options import build_pipeline, given
 from scube.cli.output import emit, save_picture
-from scube.errors import require
 
 app = typer.Typer()
 seeds_app = typer.Typer()
@@ -61,26 +60,22 @@ def add(
     tags: Annotated[list[str] | None, Option("--tag", help="A word to select it by.")] = None,
     refine: Annotated[
         Path | None,
-        Option(metavar="PHOTOS", help="Train a painting's seed on these photos (the train extra)."),
+        Option(metavar="PHOTOS", help="Tune it on these photos. A painting needs the train extra."),
     ] = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
     """Make a seed. Use it with `scube enhance --seeds PACK`."""
-    refiner = refine and require("scube_training.stylizer.tuning", "train")
-    photos = refine and require("scube_training.datasets", "train").find_photos([refine])
-    credit = given(artist=artist, title=title)
     seed = scube.add_seed(
         pack,
         source,
         name=name,
         stylizer=stylizer,
         tags=tags or (),
-        credit=credit,
+        credit=given(artist=artist, title=title),
+        refine=refine,
         overwrite=overwrite,
     )
-    if refiner:
-        refiner.refine_seed(pack, seed.name, photos)
     emit(
         {"name": seed.name, "pack": str(pack)},
         f"Added {seed.name}. To let it compete, use: --seeds default --seeds {pack}",

@@ -63,8 +63,13 @@ class Plugin:
     def full_size(self) -> bool:
         return offers(self.instance, interfaces.FullSize) and bool(self.instance.full_size)
 
-    def has(self, method: str) -> bool:
-        return callable(getattr(self.instance, method, None))
+    @property
+    def exhaustive(self) -> bool:
+        return offers(self.instance, interfaces.Exhaustive) and bool(self.instance.exhaustive)
+
+    @property
+    def fitted_for(self) -> str | None:
+        return self.instance.objective if offers(self.instance, interfaces.Fitted) else None
 
     def portable(self) -> dict[str, Any]:
         """An inherited entry doesn't count: it would leave out what the subclass does in Python."""
@@ -174,6 +179,11 @@ class Plugin:
         if not offers(self.instance, interfaces.MakesSeeds):
             raise InputError(f"stylizer {self.name!r} doesn't make seeds from files")
         return self._made(Seed, self._guarded(self.instance.make_seed, source, name))
+
+    def refine(self, seed: Seed, photos: Sequence[Path]) -> Seed:
+        if not offers(self.instance, interfaces.RefinesSeeds):
+            raise InputError(f"stylizer {self.name!r} doesn't refine seeds; add it as it is")
+        return self._made(Seed, self._guarded(self.instance.refine, seed, photos))
 
     def _guarded(self, function: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
         try:

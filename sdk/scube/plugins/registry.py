@@ -13,8 +13,9 @@ import pluggy
 from scube.errors import PluginError, ScubeError, one_line, unknown_name
 from scube.plugins import hooks
 from scube.plugins.plugin import KINDS, Plugin
+from scube.seeds.functions import FunctionStylizer
 from scube.seeds.packs import load_pack
-from scube.seeds.seed import Seed
+from scube.seeds.seed import FUNCTION, Seed
 
 BUILT_IN = "scube_plugins"
 
@@ -51,6 +52,7 @@ class Registry:
         self._contested: dict[tuple[str, str], str] = {}
         self._undiscovered = entry_points
         self._locks: dict[int, threading.RLock] = {}
+        self._add([Entry("stylizer", FUNCTION, hooks.PROJECT, FunctionStylizer)])
         # By import, not by entry point: a frozen app has no package metadata.
         self.register(import_module(BUILT_IN))
         self.built_in_seeds = {seed.name: seed for seed in self.seeds(installed=False)}

@@ -86,7 +86,7 @@ class Canvas:
     def _at_full_size(self, seed: Seed, strength: float, draft: Draft | None) -> Pixels:
         frame, stylizer = self.scene.frame, self.stylizers[seed.stylizer]
         is_small = compositing.is_own_proxy(frame.pixels)
-        if not is_small and getattr(stylizer.instance, "full_size", False):
+        if not is_small and stylizer.full_size:
             draft = _by_strength(stylizer.prepare(self.scene.at_full_size())(seed))(strength)
             return self._blended(frame.pixels, draft.painted.image, draft.share)
         draft = draft or self.drafts(seed)(strength)

@@ -7,7 +7,8 @@ from numbers import Real
 from typing import Any
 
 from scube.errors import InputError, unknown_name
-from scube.interfaces import Assessment, Pixels
+from scube.interfaces import Assessment, HasMargin, Pixels
+from scube.plugins.capabilities import offers
 from scube.plugins.choosing import choose_plugin
 from scube.plugins.plugin import Plugin
 from scube.plugins.registry import Registry
@@ -76,6 +77,6 @@ class Objective:
         margins = [
             abs(weight) * scorer.margin(scorer.assess([picture])[0].score)
             for scorer, weight in self.terms
-            if weight * self.direction > 0 and scorer.has("margin")
+            if weight * self.direction > 0 and offers(scorer.instance, HasMargin)
         ]
         return max(sum(margins), LEAST_GAIN)

@@ -26,8 +26,7 @@ class Strategy:
 
     @property
     def selector_applies(self) -> bool:
-        fitted_for = getattr(self.selector.instance, "objective", None)
-        return fitted_for is None or fitted_for == self.objective.identity
+        return self.selector.fitted_for in (None, self.objective.identity)
 
     def forecast(self, scene: Scene, seeds: Sequence[Seed]) -> dict[str, Forecast]:
         return self.selector.forecast(scene, seeds) if self.selector_applies else {}
@@ -37,15 +36,14 @@ class Strategy:
         return Search(canvas, self.objective, self.fidelity, settings.min_fidelity, taste)
 
     def plan(self, scene: Scene, seeds: Sequence[Seed], settings: Settings) -> Plan:
-        selector = self.selector.instance
         # A scorer that goes by its name alone may have changed since the selector was fitted.
-        is_current = self.objective.is_identified or not hasattr(selector, "objective")
+        is_current = self.objective.is_identified or self.selector.fitted_for is None
         return Plan(
             seeds,
             self.forecast(scene, seeds),
             settings.top,
             trusted=settings.are_usual and is_current,
-            exhaustive=getattr(selector, "exhaustive", False),
+            exhaustive=self.selector.exhaustive,
         )
 
     def taste(self, asked: bool | None = None) -> Taste | None:

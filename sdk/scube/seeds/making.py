@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from scube.errors import InputError, missing_file
+from scube.images.folders import find_images
 from scube.images.read import ImageSource, read_image
 from scube.images.write import encode_image
 from scube.interfaces import Stylizer
@@ -67,9 +68,17 @@ def add_seed(
     stylizer: str | None = None,
     tags: Sequence[str] = (),
     credit: Mapping[str, str] | None = None,
+    refine: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
 ) -> Seed:
-    """`make_seed`, stored in a pack, which is made if need be and gets a copy of all files."""
+    """`make_seed`, stored in a pack, which is made if need be and gets a copy of all files.
+
+    `refine` is a folder of photos, on which its stylizer tunes it first.
+    """
     seed = make_seed(source, name=name, stylizer=stylizer, tags=tags, credit=credit)
+    if refine is not None:
+        if not (photos := list(find_images(Path(refine)))):
+            raise InputError(f"{refine}: no pictures in this folder")
+        seed = default_registry().plugin("stylizer", seed.stylizer).refine(seed, photos)
     write_seeds(Path(pack), [seed], overwrite=overwrite)
     return next(each for each in load_pack(pack) if each.name == seed.name)

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 from scube.errors import InputError
 from scube.files import version_of
 
+FUNCTION = "function"
+"""The stylizer, and the one parameter, of a seed that is a function."""
+
 
 @dataclass(frozen=True, eq=False)
 class Seed:
@@ -39,7 +42,7 @@ class Seed:
         Give the function an `identity` attribute to let selectors and folder runs recognise it.
         """
         name = name or getattr(function, "__name__", type(function).__name__)
-        return cls(name, "function", {"function": function})
+        return cls(name, FUNCTION, {FUNCTION: function})
 
     def file(self, parameter: str) -> Path:
         """A file parameter. Text is never taken for a path, which keeps a pack in its folder."""

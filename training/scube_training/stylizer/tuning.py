@@ -34,19 +34,16 @@ Loss = Callable[[Sketch, scube.Pixels, Tensor, Tensor], Tensor]
 
 
 def refine_seed(
-    pack: Path,
-    name: str,
+    seed: scube.Seed,
     photos: Sequence[Path],
     steps: int = 150,
     settings: StylizerSettings = StylizerSettings(device="cpu"),  # noqa: B008 (it is frozen)
-) -> None:
-    """Set the seed's amounts by the perceptual loss, on these photos."""
-    pipeline = scube.Pipeline(seeds=pack)
-    (seed,) = _paintings(pipeline, [name], pack)
+) -> scube.Seed:
+    """The seed with its amounts set by the perceptual loss, on these photos."""
+    pipeline = scube.Pipeline(seeds=seed)
     scenes = [pipeline.analyse(path) for path in sample(photos, _PHOTOS)]
     loss = style_judge([tile_of(seed)], settings)
-    tuned = _tuned(seed, scenes, loss, Schedule(steps=steps, check_every=steps))
-    write_seeds(pack, [tuned], overwrite=True)
+    return _tuned(seed, scenes, loss, Schedule(steps=steps, check_every=steps))
 
 
 def tune_seeds(
