@@ -18,6 +18,7 @@ def _lists(**values: list[int]) -> str:
 
 
 # Planes takes a uint8 picture to 1×3×H×W levels, and Picture takes them back.
+# Weigh sums N×3×H×W planes by 1×3 `weights`, far faster than onnxruntime's reductions do.
 # Pixels rounds levels to uint8, and saturates. A mix of two pictures needs no saturating.
 _PIXELS = f"""
 Planes (picture) => (planes) {{
@@ -31,6 +32,14 @@ Picture (planes) => (picture) {{
     channels = Squeeze(planes, first)
     levels = Transpose<perm=[1,2,0]>(channels)
     picture = scube.Pixels(levels)
+}}
+Weigh (planes, weights) => (plane) {{
+    {_lists(flat=[0, 3, -1], leading=[-1, 1])}
+    pixels = Reshape(planes, flat)
+    sums = MatMul(weights, pixels)
+    size = Shape<start=2>(planes)
+    shape = Concat<axis=0>(leading, size)
+    plane = Reshape(sums, shape)
 }}
 Mix (start, end, share) => (mixed) {{
     change = Sub(end, start)

@@ -6,18 +6,20 @@ import onnx
 from scube_export import impasto
 from scube_export.onnx_files import parse_graph
 from scube_training.stylizer.brushwork import BLOCK
-from scube_training.stylizer.photos import RULER_RANGE, SMALLEST_SIDE
+from scube_training.stylizer.photos import RULER_RANGE, SIDE_PER_BLOCK, SMALLEST_SIDE
 
 _EDGES = 0.014
 """How far a level of the photo's own detail moves a pixel between the paint's two tones."""
+_AXIS = (0.75, 0.6, -0.35)
+"""Two tones differ along this. Warm counts as light, so strokes of one lightness get edges too."""
 
 # What `sketch_inputs` does in training.
 _BEFORE_SKETCH = f"""
 before_sketch (uint8[H,W,3] image, float[H,W] subject, float[H,W] faces, float[H,W] skin,
     float[H,W] text) => (float[1,3,h,w] photo, float[1,4,h,w] maps, float[n] ruler)
 <int64[2] leading = {{1, 4}}, int64[6] elsewhere = {{0, 0, 0, 0, 0, 0}},
- float level = {{0.003921569}}, float half = {{0.5}}, float one = {{1}}, float two = {{2}},
- float block = {{{BLOCK}}}, float pair = {{{2 * BLOCK}}}, float least = {{{SMALLEST_SIDE}}},
+ float level = {{0.003921569}}, float half = {{0.5}}, float one = {{1}},
+ float block = {{{BLOCK}}}, float unit = {{{SIDE_PER_BLOCK}}}, float least = {{{SMALLEST_SIDE}}},
  float fewest = {{{RULER_RANGE[0]}}}, float most = {{{RULER_RANGE[1]}}}>
 {{
     size = Shape<end=2>(image)
@@ -40,10 +42,9 @@ before_sketch (uint8[H,W,3] image, float[H,W] subject, float[H,W] faces, float[H
 
     area = ReduceProd<keepdims=0>(lengths)
     side = Sqrt(area)
-    exact = Div(side, pair)
+    exact = Div(side, unit)
     raised = Add(exact, half)
-    pairs = Floor(raised)
-    wanted = Mul(pairs, two)
+    wanted = Floor(raised)
     count = Clip(wanted, fewest, most)
     end = Add(count, half)
     ruler = Range(one, end, one)
@@ -75,11 +76,12 @@ after_paint (uint8[H,W,3] image, float[1,3,h,w] painted, float[1,1,h,w] padded_c
 # Near each pixel, the painting is a mix of a darker and a lighter colour. At full size the mix is
 # made steeper, and impasto and the photo's own edges decide where it flips, so strokes get crisp,
 # ragged ends in place of a blur. Where there is no paint, the photo's detail is kept whole.
+# Rounding is folded into the darker colour.
 _PRIME = f"""
 prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float height, float width)
     => (float[1,8,h,w] layers, float[G,W] grain)
 <int64[1] first = {{0}}, int64[2] leading = {{0, 1}},
- int64[1] second = {{1}},
+ int64[1] second = {{1}}, float[1,3] axis = {{{str(_AXIS)[1:-1]}}},
  float zero = {{0}}, float half = {{0.5}},
  float one = {{1}}, float contrast = {{0.24}}, float least = {{0.01}}, float most = {{0.99}},
  float faint = {{2.5}}, float steep = {{1.9}}, float hidden = {{0.85}}, float edges = {{{_EDGES}}},
@@ -91,7 +93,7 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
 
     mean = AveragePool<kernel_shape=[3,3], pads=[1,1,1,1]>(painted)
     excess = Sub(painted, mean)
-    lighter = ReduceMean(excess, second)
+    lighter = scube.Weigh(excess, axis)
     odds = Mul(lighter, contrast)
     chance = Sigmoid(odds)
     is_light = Clip(chance, least, most)
@@ -103,7 +105,7 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
     lead = Sub(light, mean)
     span = Div(lead, rest)
 
-    step = ReduceMean(span, second)
+    step = scube.Weigh(span, axis)
     rise = Relu(step)
     damped = Add(rise, faint)
     ratio = Div(lighter, damped)
@@ -115,11 +117,12 @@ prime (uint8[h,w,3] image, uint8[h,w,3] styled, float[1,1,h,w] covered, float he
     mixed = Mul(to_light, tone)
     detail = Mul(photo, slope)
     explained = Add(mixed, detail)
-    dark = Sub(painted, explained)
+    exact_dark = Sub(painted, explained)
+    dark = Add(exact_dark, half)
 
     centred = Sub(tone, half)
     steeper = Mul(centred, steep)
-    light_before = ReduceMean(photo, second)
+    light_before = scube.Weigh(photo, axis)
     expected = Mul(light_before, edges)
     remainder = Sub(steeper, expected)
     flip = Add(remainder, half)
@@ -155,7 +158,7 @@ _STRIP = """
 strip (uint8[R,W,3] rows, float[1,8,h,w] layers, float[G,W] grain, float top, float height)
     => (uint8[R,W,3] edited)
 <int64[1] first = {0}, int64[2] by_channel = {3, -1}, int64[4] parts = {3, 3, 1, 1},
- float half = {0.5}, float one = {1}, float ragged = {0.3},
+ float half = {0.5}, float one = {1}, float black = {0}, float white = {255}, float ragged = {0.3},
  float relief = {4.2}, float under = {-0.1}, float over = {1.1}>
 {
     band, weights = scube.Band(layers, rows, top, height)
@@ -204,7 +207,8 @@ strip (uint8[R,W,3] rows, float[1,8,h,w] layers, float[G,W] grain, float top, fl
     lit = Add(paint, shine)
     result = Add(lit, detail)
     colours = Transpose<perm=[1,2,0]>(result)
-    edited = scube.Pixels(colours)
+    limited = Clip(colours, black, white)
+    edited = Cast<to=2>(limited)
 }
 """
 
@@ -222,4 +226,4 @@ def prime() -> onnx.ModelProto:
 
 
 def strip() -> onnx.ModelProto:
-    return parse_graph(_STRIP, edges=np.full(3, _EDGES / 3, np.float32))
+    return parse_graph(_STRIP, edges=_EDGES * np.array(_AXIS, np.float32))

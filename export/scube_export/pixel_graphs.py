@@ -199,7 +199,7 @@ upscale (uint8[R,W,3] rows, float[2,3,h,w] coefficients, float top, float height
 # The same filter snaps a `rough` map of any size to the photo's edges, by all three colours.
 OUTLINE = """
 outline (uint8[H,W,3] image, float[h,w] rough) => (float[H,W] subject)
-<int64[1] cell = {10}, int64[1] colours = {1}, int64[2] leading = {0, 1}, float noise = {32},
+<int64[1] cell = {10}, float[1,3] ones = {1, 1, 1}, int64[2] leading = {0, 1}, float noise = {32},
  int64[2] parts = {3, 1}, int64[3] next = {1, 2, 0}>
 {
     photo = scube.Planes(image)
@@ -218,13 +218,13 @@ outline (uint8[H,W,3] image, float[h,w] rough) => (float[H,W] subject)
     damped = Add(variance, noise)
     small_slope = scube.Solve(damped, between, covariance)
     terms = Mul(small_slope, mean_x)
-    explained = ReduceSum(terms, colours)
+    explained = scube.Weigh(terms, ones)
     small_offset = Sub(mean_y, explained)
     small = Concat<axis=1>(small_slope, small_offset)
     coefficients = scube.Shrink(small, size)
     slope, offset = Split<axis=1>(coefficients, parts)
     sloped = Mul(slope, photo)
-    summed = ReduceSum(sloped, colours)
+    summed = scube.Weigh(sloped, ones)
     snapped = Add(summed, offset)
     firm = HardSigmoid<alpha=1.538, beta=-0.308>(snapped)
     subject = Squeeze(firm, leading)

@@ -83,13 +83,13 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled, float[1,3,H
 
 # Follows GRADE. `emphasis` holds how far the subject is lifted and sharpened, how far its surround
 # is calmed, and how far people and words keep their colour. With no subject, all is sharpened.
-# Detail is clipped, so that strong edges get no halo.
+# Strong edges are sharpened least, or they would get a halo.
 EMPHASIS = """
 emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H,W] faces,
     float[H,W] skin, float[H,W] text, float[3] emphasis) => (uint8[H,W,3] styled)
-<int64[1] channel = {1}, int64[2] fine = {128, 128}, float half = {0.5}, float one = {1},
- float level = {0.003921569}, float softer = {0.75}, float brighter = {0.22},
- float dimmer = {0.25}, float paler = {0.15}, float darkest = {-22}, float lightest = {16}>
+<float[1,3] thirds = {0.333333, 0.333333, 0.333333}, int64[2] fine = {72, 72}, float half = {0.5}, float one = {1},
+ float level = {0.003921569}, float softer = {1.5}, float brighter = {0.16},
+ float dimmer = {0.2}, float paler = {0.1}, float taming = {0.014}, float plainer = {0.35}>
 {
     lift, calm, spare = Split<num_outputs=3>(emphasis)
     found = Add(faces, skin)
@@ -105,14 +105,20 @@ emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H
     lifted = Mul(focus, lift)
     calmed = Mul(surround, calm)
 
-    light = ReduceMean(graded, channel)
+    light = scube.Weigh(graded, thirds)
     small = scube.Shrink(light, fine)
     size = Shape(light)
     soft = Resize<mode="linear">(small, , , size)
     unlimited = Sub(light, soft)
-    detail = Clip(unlimited, darkest, lightest)
+    amplitude = Abs(unlimited)
+    excess = Mul(amplitude, taming)
+    divisor = Add(one, excess)
+    detail = Div(unlimited, divisor)
     softening = Mul(calmed, softer)
-    sharpening = Sub(lifted, softening)
+    forgone = Mul(surround, plainer)
+    reached = Sub(one, forgone)
+    crispness = Mul(reached, lift)
+    sharpening = Sub(crispness, softening)
     edges = Mul(detail, sharpening)
     share = Mul(light, level)
     headroom = Sub(one, share)
@@ -128,7 +134,7 @@ emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H
 
     photo = scube.Planes(image)
     difference = Sub(result, photo)
-    lighter = ReduceMean(difference, channel)
+    lighter = scube.Weigh(difference, thirds)
     wordless = HardSigmoid<alpha=-2.86, beta=1.43>(text)
     halfway = Mul(wordless, half)
     gently = Mul(lighter, halfway)

@@ -16,15 +16,15 @@ from PIL import Image, ImageFilter
 
 import scube
 
-SIDE = 384
+SIDE = 320
 
-_STEP, _OVERLAP = 48, 16
+_STEP, _OVERLAP = 40, 16
 _PATCH = _STEP + _OVERLAP
 _CANDIDATES = 2500
-_PAINTING_SIDE = 480
+_PAINTING_SIDE = 400
 _GLANCE = slice(2, None, 4)
 """The pixels of a patch that are compared."""
-_WEBP_QUALITY = 85
+_WEBP_QUALITY = 90
 
 
 def make_tile(source: Path | IO[bytes]) -> bytes:

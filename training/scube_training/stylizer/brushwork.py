@@ -4,32 +4,48 @@ The seamless tile is laid over the photo at many offsets, plain and transposed. 
 the offset that fits best over its wide neighbourhood, so pieces are large and have free shapes.
 """
 
+from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scube_training.stylizer.planes import edge_products, enlarged, length, shrunk, smooth
+from scube_training.stylizer.planes import (
+    edge_products,
+    enlarged,
+    length,
+    mixed,
+    shrunk,
+    smooth,
+    summed,
+    to_rgb,
+    to_ycc,
+)
 
 BLOCK = 16
 """The side of the squares that choose an offset, in pixels."""
-TILE_BLOCKS = 24
+TILE_BLOCKS = 20
 """The tile's side in blocks, on a picture of the working size."""
 
-_OFFSETS = 48
+_OFFSETS = 24
+_HABIT = 0.006
+"""The lead of the first offset over the last. Without it, one piece recurs all along a sky."""
 _COLOUR_WEIGHTS = (0.13, 0.45, 0.45)
 _DIRECTION_WEIGHT = 0.01
-_NEIGHBOURHOOD = 3.2
+_NEIGHBOURHOOD = 4.0
+_TINT = 0.075
+"""The mean chroma that a tile's marks are raised towards."""
 _POPULARITY = 0.55
 """The share of a piece's mean fit that is taken off, so that no one motif is used everywhere."""
 
 
 class Brushwork(NamedTuple):
     marks: Tensor
-    """The tile without its broad colours."""
+    """The tile without its broad colours, in RGB."""
     colours: Tensor
-    """Each block's broad colour."""
+    """Each block's broad colour, in YCbCr."""
     direction: Tensor
     merit: Tensor
     """High for blocks with visible strokes and no large shape."""
@@ -41,10 +57,11 @@ def direction_of(products: Tensor) -> Tensor:
 
 def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
     """Faint strokes are strengthened and harsh ones tamed. `motifs` scales the larger shapes."""
-    small = shrunk(tile, 4)
+    half = to_ycc(shrunk(tile, 2))
+    small = shrunk(half, 2)
     broad = smooth(small, 3.5 * scale, wrap=True)
     shapes = smooth(small, 0.9 * scale, wrap=True)
-    products = shrunk(edge_products(shrunk(tile[:, :1], 2)), 2)
+    products = shrunk(edge_products(half[:, :1]), 2)
     energies = torch.cat([products, length(shapes - broad).square()], 1)
     energies = smooth(energies, 1.6 * scale, wrap=True)
     fine, bold = (energies[:, 2:] + 1e-6).sqrt().split(1, 1)
@@ -53,7 +70,13 @@ def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
     fine_gain = boost / (1 + (fine * boost / 0.17).square()).sqrt()
     bold_gain = 0.8 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
     rest = (shapes - broad) * bold_gain - shapes * fine_gain
-    marks = tile * enlarged(fine_gain, 4) + enlarged(rest, 4)
+    # Colour that varies costs a picture less of its content than light that varies.
+    tints = length((small * fine_gain + rest)[:, 1:]).mean()
+    vivid = (_TINT / tints).clamp(1.0, 2.4)[None]
+    weighted = torch.cat([vivid * 0 + 1, vivid, vivid])[:, None, None]
+    identity = torch.eye(3, device=tile.device)[None, :, :, None]
+    tinting = to_rgb(to_ycc(identity) * weighted)[0, :, :, 0]
+    marks = mixed(tinting, tile) * enlarged(fine_gain, 4) + enlarged(to_rgb(rest * weighted), 4)
 
     excess = (bold * bold - 1.2 * (bold * bold).mean()).relu()
     merit = 0.008 * (fine / fine.mean()).clamp(0.0, 1.1) - excess
@@ -92,7 +115,8 @@ def lay_brushwork(
     wishes = torch.cat(wanted, 1)
     wishes = wishes - _POPULARITY * wishes.mean((2, 3), keepdim=True)
     fits = (functional.embedding(offsets.long(), pieces) * wishes.permute(0, 2, 3, 1)).sum(4)
-    best = (smooth(fits, _NEIGHBOURHOOD * scale) + 0.08 * fits).argmax(1, keepdim=True)
+    habit = _HABIT * torch.linspace(1, 0, _OFFSETS, device=fits.device)[:, None, None] ** 2
+    best = (smooth(fits, _NEIGHBOURHOOD * scale) + 0.08 * fits + habit).argmax(1, keepdim=True)
 
     # A block blends the pieces chosen at its four corners, which mostly agree.
     padded = functional.pad(best.float(), (0, 1, 0, 1), "replicate")
@@ -105,19 +129,22 @@ def lay_brushwork(
 
 def _blend(marks: Tensor, chosen: Tensor) -> Tensor:
     """Where pieces meet, the bolder mark lies on top, so the join follows the strokes."""
-    height = length(marks)
+    height = (summed(marks * marks) + 1e-6).sqrt()
     height = height / height.mean() + 0.5
-    planes = torch.cat([marks, height * height * height], 1)[0]
-    views = torch.cat([planes, planes.transpose(1, 2)], 1)
-    blocks = views.unflatten(2, (-1, BLOCK)).unflatten(1, (-1, BLOCK)).permute(1, 3, 0, 2, 4)
-    both = blocks.flatten(0, 1).flatten(1)
+    colours, boldness = _in_blocks(marks), _in_blocks(height * height * height)
     inward = ((torch.arange(BLOCK, device=marks.device) + 0.5) / BLOCK).square()
     sides = [inward.flip(0), inward]
-    total, weight = marks.new_zeros(()), marks.new_zeros(())
-    for corner, window in enumerate(down[:, None] * across for down in sides for across in sides):
-        piece = functional.embedding(chosen[corner], both).unflatten(2, (4, BLOCK * BLOCK))
-        colour, boldness = piece.split([3, 1], 2)
-        share = boldness * window.flatten()
-        total, weight = total + colour * share, weight + share
-    laid = (total / weight).unflatten(3, (BLOCK, BLOCK)).permute(2, 0, 3, 1, 4)
+    windows = [(down[:, None] * across).flatten() for down in sides for across in sides]
+    shares = [boldness(each) * window for each, window in zip(chosen, windows, strict=True)]
+    unit = 1 / reduce(torch.add, shares)
+    pieces = (colours(each) * (share * unit) for each, share in zip(chosen, shares, strict=True))
+    laid = reduce(torch.add, pieces).unflatten(3, (BLOCK, BLOCK)).transpose(2, 3)
     return laid.flatten(3, 4).flatten(1, 2)[None]
+
+
+def _in_blocks(planes: Tensor) -> Callable[[Tensor], Tensor]:
+    """A look-up from rows × columns of block numbers to C × rows × columns × their pixels."""
+    blocks = planes[0].unflatten(2, (-1, BLOCK)).unflatten(1, (-1, BLOCK)).transpose(2, 3)
+    turned = planes[0].transpose(1, 2).unflatten(2, (-1, BLOCK)).unflatten(1, (-1, BLOCK))
+    both = torch.cat([blocks, turned.transpose(2, 3)], 1).flatten(3).flatten(1, 2)
+    return lambda numbers: both.index_select(1, numbers.flatten()).unflatten(1, numbers.shape)

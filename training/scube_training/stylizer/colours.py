@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from scube_training.stylizer.planes import enlarged, length, shrunk, smooth
+from scube_training.stylizer.planes import enlarged, length, shrunk, smooth, summed
 
 # A grey and six hues at each of three lightnesses, in units of the photo's own spread.
 _ANCHORS = torch.tensor(
@@ -31,9 +31,10 @@ def colour_groups(photo: Tensor) -> Tensor:
     chroma = variance[1:].mean(0, keepdim=True).sqrt() + 0.015
     spread = torch.cat([variance[:1].sqrt() + 0.03, chroma, chroma])
     anchors = _ANCHORS.to(photo.device)
-    nearness = (anchors * 2 / spread) @ centred - (anchors * anchors).sum(1, keepdim=True)
-    weights = (nearness / _SOFTNESS).clamp(-25.0, 40.0).exp()
-    return (weights / weights.sum(0, keepdim=True)).unflatten(1, photo.shape[2:])[None]
+    terms = torch.cat([anchors * 2 / spread, -(anchors * anchors).sum(1, keepdim=True)], 1)
+    nearness = terms / _SOFTNESS @ torch.cat([centred, centred[:1] * 0 + 1])
+    weights = nearness.clamp(-25.0, 40.0).exp().unflatten(1, photo.shape[2:])[None]
+    return weights * (1 / summed(weights))
 
 
 def group_means(groups: Tensor, planes: Tensor) -> Tensor:
@@ -45,7 +46,7 @@ def group_means(groups: Tensor, planes: Tensor) -> Tensor:
 def snapped(mask: Tensor, groups: Tensor, sigma: Tensor) -> Tensor:
     """A rough mask with the photo's own edges: each pixel gets the mean of like colours nearby."""
     inside, everywhere = (smooth(shrunk(each, 4), sigma) for each in (groups * mask, groups))
-    return (enlarged(inside / (everywhere + 1e-4), 4) * groups).sum(1, keepdim=True)
+    return summed(enlarged(inside / (everywhere + 1e-4), 4) * groups)
 
 
 def colour_shifts(centres: Tensor, areas: Tensor, palette: Tensor) -> Tensor:
@@ -80,5 +81,5 @@ def colour_shifts(centres: Tensor, areas: Tensor, palette: Tensor) -> Tensor:
     reluctance = (vividness / 0.1).clamp(0.0, 1.5) / _REACH**2 + 1 / 0.3**2
     moved = own + step / (1 + reluctance * length(step).square())
     moved = moved * (1.05 * vividness / (length(moved) + 0.02)).clamp(1.0, 1.6)
-    lighter = 0.1 * (weights @ palette[:, :1] - centres[:, :1])
+    lighter = 0.15 * (weights @ palette[:, :1] - centres[:, :1])
     return torch.cat([lighter - areas @ lighter, moved - own], 1)

@@ -5,14 +5,14 @@ from torch.nn import functional
 
 from scube_training.stylizer.brushwork import BLOCK, TILE_BLOCKS, lay_brushwork, read_brushwork
 from scube_training.stylizer.colours import colour_shifts
-from scube_training.stylizer.planes import enlarged, mixed, shrunk, smooth, to_rgb, to_ycc
+from scube_training.stylizer.planes import enlarged, luma, mixed, shrunk, smooth, to_rgb, to_ycc
 from scube_training.stylizer.sketch import Sketch
 
-_BORROWED_COLOUR = (0.05, 0.15, 0.15)
+_BORROWED_COLOUR = (0.08, 0.22, 0.22)
 """How much of a piece's own broad colour it brings with it."""
 _FLATTENING = 0.6
 """How far the photo's detail gives way to two tones, under full cover."""
-_RAGGED = 7.0
+_RAGGED = 5.5
 """How far a mark pushes an edge aside."""
 
 
@@ -27,25 +27,25 @@ def paint(
     colour, strokes, motifs = amounts.split(1)
     scale, body = ruler[-1] / TILE_BLOCKS, strength**0.6
     side = ruler.shape[0] * BLOCK
-    tile = to_ycc(functional.interpolate(tile, (side, side), mode="bilinear"))
-    palette = functional.interpolate(shrunk(tile, 4), (20, 20), mode="nearest").flatten(2)[0].T
-    shifts = colour_shifts(sketch.centres, sketch.areas, palette) * colour
-    shift = mixed(shifts.T, sketch.groups)
+    tile = functional.interpolate(tile, (side, side), mode="bilinear")
+    samples = functional.interpolate(shrunk(tile, 4), (20, 20), mode="nearest")
+    shifts = colour_shifts(sketch.centres, sketch.areas, to_ycc(samples).flatten(2)[0].T) * colour
+    shift = mixed(shifts.T.contiguous(), sketch.groups)
 
     wanted = sketch.block_colours + shrunk(shift, BLOCK // 2)
     brushwork = read_brushwork(tile, scale, motifs * strength)
     marks, broad = lay_brushwork(brushwork, wanted, sketch.direction, sketch.offsets, scale)
     borrowed = smooth(broad - wanted, 0.9 * scale)
     borrowed = borrowed * (borrowed.new_tensor(_BORROWED_COLOUR)[:, None, None] * colour)
-    shift = (shift + enlarged(borrowed, BLOCK // 2)) * (sketch.recolouring * strength)
+    shift = (shift + enlarged(borrowed, BLOCK // 2)) * sketch.recolouring + sketch.finish
 
     cover = sketch.cover * body
-    tone = (sketch.tone + marks[:, :1] * (_RAGGED * strokes)).clamp(0.0, 1.0)
+    tone = (sketch.tone + luma(marks) * (_RAGGED * strokes)).clamp(0.0, 1.0)
+    flattened = (sketch.to_dark + sketch.to_light * tone) * (cover * _FLATTENING)
     painted = (
-        sketch.colours
-        + sketch.finish * strength
-        + enlarged(shift, 2)
-        + (sketch.to_dark + sketch.to_light * tone) * (cover * _FLATTENING)
+        sketch.pixels
+        + enlarged(to_rgb(shift * strength**0.7), 2)
+        + (flattened + sketch.sharpening * body)
         + marks * (sketch.texturing * (strokes * body))
     )
-    return to_rgb(painted), cover
+    return painted, cover

@@ -6,11 +6,13 @@ from torch import Tensor
 from torch.nn import functional
 
 import scube
+from scube.render.compositing import WORKING_SIDE
 from scube_training.stylizer.brushwork import BLOCK, TILE_BLOCKS
 from scube_training.stylizer.sketch import MAPS
 
 SMALLEST_SIDE = 2 * BLOCK
 RULER_RANGE = (TILE_BLOCKS // 2, 2 * TILE_BLOCKS)
+SIDE_PER_BLOCK = WORKING_SIDE / TILE_BLOCKS
 
 
 def as_planes(pixels: scube.Pixels) -> Tensor:
@@ -20,7 +22,7 @@ def as_planes(pixels: scube.Pixels) -> Tensor:
 def sketch_inputs(scene: scube.Scene) -> tuple[Tensor, Tensor, Tensor]:
     """The photo and its maps, padded to whole blocks, and the ruler.
 
-    The tile is about as large as the picture, so strokes have one size relative to it.
+    The tile grows with the picture, so strokes have one size relative to it.
     """
     height, width, _ = scene.image.shape
     right, below = (max(-side % BLOCK, SMALLEST_SIDE - side) for side in (width, height))
@@ -29,7 +31,7 @@ def sketch_inputs(scene: scube.Scene) -> tuple[Tensor, Tensor, Tensor]:
         functional.pad(each, (0, right, 0, below), "replicate")
         for each in (as_planes(scene.image), maps)
     )
-    blocks = np.clip(2 * int((height * width) ** 0.5 / BLOCK / 2 + 0.5), *RULER_RANGE)
+    blocks = np.clip(int((height * width) ** 0.5 / SIDE_PER_BLOCK + 0.5), *RULER_RANGE)
     return photo, maps, torch.arange(1.0, blocks + 1)
 
 

@@ -23,6 +23,15 @@ def to_rgb(ycc: Tensor) -> Tensor:
     return mixed(_TO_RGB, ycc)
 
 
+def luma(rgb: Tensor) -> Tensor:
+    return mixed(_TO_YCC[:1], rgb)
+
+
+def summed(planes: Tensor) -> Tensor:
+    """The sum of the channels. onnxruntime multiplies matrices far faster than it reduces them."""
+    return mixed(planes.new_ones(1, planes.shape[1]), planes)
+
+
 def shrunk(planes: Tensor, factor: int) -> Tensor:
     return functional.avg_pool2d(planes, factor)
 

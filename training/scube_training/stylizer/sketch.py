@@ -8,36 +8,52 @@ from torch.nn import functional
 
 from scube_training.stylizer.brushwork import BLOCK, TILE_BLOCKS, direction_of, offset_table
 from scube_training.stylizer.colours import colour_groups, group_means, snapped
-from scube_training.stylizer.planes import edge_products, enlarged, ramp, shrunk, smooth, to_ycc
+from scube_training.stylizer.planes import (
+    edge_products,
+    enlarged,
+    luma,
+    mixed,
+    ramp,
+    shrunk,
+    smooth,
+    summed,
+    to_ycc,
+)
 
 MAPS = ("subject", "faces", "skin", "text")
 """The Scene's maps that a sketch reads, in this order."""
 
 _CUES = 5
+_SHARPENING = 0.9
+_LEVEL = (-0.45, 0)
+"""Where the photo has no direction, strokes lie level, as a painter's do in a sky or on water."""
 
 
 class Sketch(NamedTuple):
-    """Pictures are 1×C×H×W in YCbCr."""
+    """Pictures are 1×C×H×W. Colours are in YCbCr unless stated."""
 
-    colours: Tensor
+    pixels: Tensor
+    """The photo, in RGB."""
     groups: Tensor
     """Each pixel's share in each group of colours, at half size."""
     centres: Tensor
     areas: Tensor
     recolouring: Tensor
     """How much of a seed's colour each place takes, at half size."""
+    finish: Tensor
+    """The change in light and saturation that every seed makes, at half size."""
+    sharpening: Tensor
+    """The fine part of that change in light."""
     texturing: Tensor
-    """How much of its marks, for each channel."""
+    """How much of a seed's marks each place takes."""
     cover: Tensor
     """How far paint replaces the photo's own detail."""
     to_dark: Tensor
-    """From the photo to the darker of the two tones around each pixel."""
+    """From the photo's light to the darker of the two tones around each pixel."""
     to_light: Tensor
     """From the darker tone to the lighter."""
     tone: Tensor
     """Where the pixel lies between the two, from 0 to 1."""
-    finish: Tensor
-    """The change in light and saturation that every seed makes."""
     block_colours: Tensor
     direction: Tensor
     offsets: Tensor
@@ -59,52 +75,54 @@ class Sketcher(nn.Module):
     def forward(self, photo: Tensor, maps: Tensor, ruler: Tensor) -> Sketch:
         """`photo`'s sides are multiples of a block. `ruler` counts the tile's blocks from 1."""
         scale = ruler[-1] / TILE_BLOCKS
-        colours = to_ycc(photo)
-        half = shrunk(colours, 2)
-        light, fine_light = half[:, :1], colours[:, :1]
-        groups = colour_groups(half)
+        half, fine_light = to_ycc(shrunk(photo, 2)), luma(photo)
+        light, groups = half[:, :1], colour_groups(half)
         subject, faces, skin, text = shrunk(maps, 2).split(1, 1)
         spared = _spared(faces, skin, text, groups, scale)
         focus = ramp(snapped(subject, groups, 2.2 * scale), 0.3, 0.7)
+        outer = _outerness(light) * (1 - focus)
 
         products = shrunk(edge_products(light), 2)
-        busy = ramp((smooth(products[:, 2:], 1.5 * scale) + 1e-6).sqrt(), 0.03, 0.25)
-        small = shrunk(torch.cat([focus, light, half[:, 1:].abs().sum(1, keepdim=True)], 1), 2)
+        busy = ramp((smooth(products[:, 2:], 1.5 * scale) + 1e-6).sqrt(), 0.03, 0.22)
+        small = shrunk(torch.cat([focus, light, summed(half[:, 1:].abs())], 1), 2)
         cues = torch.cat([small, busy, busy * small[:, :1]], 1)
-        learned = enlarged(2 * self.amounts(self.cues(cues * 2 - 1).tanh()).sigmoid(), 2)
-        colour_amount, paint_amount = learned.split(1, 1)
+        learned = 2 * self.amounts(self.cues(cues * 2 - 1).tanh()).sigmoid()
+        calm = 0.2 + 0.8 * (1 - busy).square()
+        colour_amount, paint_amount, calm = enlarged(torch.cat([learned, calm], 1), 2).split(1, 1)
 
         # A colour that is mostly the subject's stays everywhere, which leaves no halo around it.
         means = group_means(groups, torch.cat([half, focus, spared], 1))
         free_groups = (1 - 0.7 * ramp(means[:, 3], 0.35, 0.8)) * (1 - ramp(means[:, 4], 0.2, 0.6))
-        free = (free_groups[None] @ groups.flatten(2)).unflatten(2, half.shape[2:])
+        free = mixed(free_groups[None], groups)
         near = enlarged(smooth(shrunk(spared, 4), 1.6 * scale), 4)
         allowed = (1 - spared) * ramp(light, 0.01, 0.18) * ramp(light, 0.99, 0.9)
-        marks = allowed * (1 - 0.7 * enlarged(busy, 2)) * (1 - 0.88 * focus) * paint_amount
-        cover = allowed * (1 - 0.85 * focus) * paint_amount.clamp(0.0, 1.0)
-        marks, cover, full_focus, spared = enlarged(
-            torch.cat([marks, cover, focus, spared], 1), 2
-        ).split(1, 1)
-        # Colour that varies costs a picture less of its content than light that varies.
-        colour_marks = marks * (1 - full_focus) * 1.7
+        # Marks go where the photo says least, so what it shows stays legible.
+        marks = allowed * calm * (0.72 + 0.5 * outer) * (1 - 0.93 * focus) * paint_amount
+        cover = allowed * (1 - 0.9 * focus) * paint_amount.clamp(0.0, 1.0)
+        crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.6 * spared)
 
-        dark, span = _two_tones(half, scale)
-        tone = (fine_light - dark[:, :1] - span[:, :1] / 2) / (span[:, :1].relu() + 0.01)
+        mean, dark, span = _two_tones(light, scale)
+        planes = torch.cat([marks, cover, crispness, mean, dark, span], 1)
+        marks, cover, crispness, mean, dark, span = enlarged(planes, 2).split(1, 1)
+        detail, to_dark = fine_light - mean, dark - fine_light
+        direction = direction_of(smooth(shrunk(products, BLOCK // 4), 1.0 * scale))
         return Sketch(
-            colours=colours,
+            pixels=photo,
             groups=groups,
             centres=means[:, :3],
-            areas=groups.mean((0, 2, 3)),
+            areas=groups.flatten(2)[0].mean(1),
             recolouring=allowed * free * (1 - 0.6 * focus) * ramp(near, 0.9, 0.1) * colour_amount,
-            texturing=torch.cat([marks * 0.85, colour_marks, colour_marks], 1),
+            finish=_finish(half, focus, outer) * (1 - spared),
+            # Strong edges are sharpened least, or they would get a halo.
+            sharpening=crispness * detail / (1 + 7 * detail.abs()),
+            texturing=marks,
             cover=cover,
-            to_dark=dark - colours,
+            to_dark=to_dark,
             to_light=span,
-            tone=0.5 + 1.3 * tone.clamp(-1.5, 1.5),
-            finish=_finish(colours, dark + span / 2, full_focus, spared),
+            tone=0.5 - 1.5 * ((to_dark + span / 2) / (span.relu() + 0.01)).clamp(-1.5, 1.5),
             block_colours=shrunk(half, BLOCK // 2),
-            direction=direction_of(smooth(shrunk(products, BLOCK // 4), 1.0 * scale)),
-            offsets=offset_table(shrunk(products, BLOCK // 4), ruler[-1]),
+            direction=direction + direction.new_tensor(_LEVEL)[:, None, None],
+            offsets=offset_table(direction, ruler[-1]),
         )
 
 
@@ -119,10 +137,10 @@ def _spared(faces: Tensor, skin: Tensor, text: Tensor, groups: Tensor, scale: Te
     return (sure + likely * alike).clamp(0.0, 1.0)
 
 
-def _two_tones(half: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
-    """The mean darker colour around each pixel, and the step from it to the mean lighter one.
+def _two_tones(light: Tensor, scale: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The mean light around each pixel, the mean of its darker part, and the step to its lighter.
 
-    Snapping to these flattens detail and sharpens edges, and can't overshoot into a halo.
+    Snapping to the two flattens detail and sharpens edges, and can't overshoot into a halo.
     """
 
     def nearby(planes: Tensor) -> Tensor:
@@ -130,20 +148,23 @@ def _two_tones(half: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
         twice = functional.avg_pool2d(once, 3, 1, 1, count_include_pad=False)
         return once + (twice - once) * ramp(scale, 0.6, 1)
 
-    mean = nearby(half)
-    is_light = ((half[:, :1] - mean[:, :1]) * 60).sigmoid().clamp(0.01, 0.99)
-    lights, share = nearby(torch.cat([half * is_light, is_light], 1)).split([3, 1], 1)
+    mean = nearby(light)
+    is_light = ((light - mean) * 60).sigmoid().clamp(0.01, 0.99)
+    lights, share = nearby(torch.cat([light * is_light, is_light], 1)).split(1, 1)
     dark = (mean - lights) / (1 - share)
-    return enlarged(dark, 2), enlarged(lights / share - dark, 2)
+    return mean, dark, lights / share - dark
 
 
-def _finish(colours: Tensor, soft: Tensor, focus: Tensor, spared: Tensor) -> Tensor:
+def _outerness(like: Tensor) -> Tensor:
+    """0 at the centre, and 1 in the corners."""
+    down, across = (torch.arange(side, device=like.device).float() for side in like.shape[2:])
+    return 2 * (down[:, None] / down[-1] - 0.5).square() + 2 * (across / across[-1] - 0.5).square()
+
+
+def _finish(colours: Tensor, focus: Tensor, outer: Tensor) -> Tensor:
     """Opens up a dark or flat photo, and lifts the subject. Black and white stay in place."""
     light, chroma = colours.split([1, 2], 1)
     mean = light.mean()
-    down, across = (torch.arange(side, device=light.device).float() for side in light.shape[2:])
-    corners = (down[:, None] / down[-1] - 0.5).square() + (across / across[-1] - 0.5).square()
-    exposure = (0.8 * (0.5 - mean)).clamp(-0.05, 0.2) + 0.08
-    lift = exposure + 0.1 * focus - 0.6 * corners * (1 - focus) + 0.6 * (light - mean)
-    change = light * (1 - light) * lift + 0.15 * focus * (light - soft[:, :1])
-    return torch.cat([change, 0.3 * chroma], 1) * (1 - spared)
+    exposure = (1.0 * (0.48 - mean)).clamp(-0.15, 0.25) + 0.08
+    lift = exposure + 0.12 * focus - 0.4 * outer + 0.7 * (light - mean)
+    return torch.cat([light * (1 - light) * lift, 0.35 * chroma], 1)

@@ -20,7 +20,6 @@ from scube_training.stylizer.loss_network import LossNetwork
 from scube_training.stylizer.losses import perceptual_loss
 from scube_training.stylizer.network import paint
 from scube_training.stylizer.photos import as_planes, random_crops, sketch_inputs
-from scube_training.stylizer.planes import to_rgb
 from scube_training.stylizer.sketch import Sketch, Sketcher
 
 _PHOTOS = 300
@@ -96,7 +95,7 @@ def style_judge(
     def judge(sketch: Sketch, pixels: scube.Pixels, ruler: Tensor, amounts: Tensor) -> Tensor:
         tile = as_planes(pixels).to(ruler.device)
         painted, _ = paint(sketch, tile, ruler, amounts, ruler.new_ones(()))
-        crops = random_crops([painted.clamp(0, 1), to_rgb(sketch.colours)], _CROP)
+        crops = random_crops([painted.clamp(0, 1), sketch.pixels], _CROP)
         at_scale = functional.interpolate(tile, len(ruler) * BLOCK, mode="bilinear")
         style = random_crops([at_scale], _CROP + 32)[0]
         return perceptual_loss(network, crops[0], crops[1], style, settings.alpha)

@@ -20,7 +20,6 @@ from scube_training.scorer.trained import fidelity_in, scorer_in
 from scube_training.splits import sample
 from scube_training.stylizer.network import paint
 from scube_training.stylizer.photos import as_planes
-from scube_training.stylizer.planes import to_rgb
 from scube_training.stylizer.sketch import MAPS, Sketch
 from scube_training.stylizer.trainer import StylizerSettings, style_judge
 
@@ -65,7 +64,7 @@ def tune_seeds(
 
     def loss(sketch: Sketch, tile: scube.Pixels, ruler: Tensor, amounts: Tensor) -> Tensor:
         painted, _ = paint(sketch, as_planes(tile), ruler, amounts, torch.ones(()))
-        pictures = torch.cat([to_rgb(sketch.colours), painted]).clamp(0, 1)
+        pictures = torch.cat([sketch.pixels, painted]).clamp(0, 1)
         small = functional.interpolate(pictures, scorer.size, mode="bilinear", antialias=True)
         scores, features = scorer(small)[:2]
         return -scores[1] - _FIDELITY_WEIGHT * fidelity(features[:1], features[1:])[0]
