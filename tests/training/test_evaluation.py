@@ -43,7 +43,7 @@ def test_s_cubes_protocol_runs_and_resumes(cli, rated, tmp_path, monkeypatch):
     ]
     report = cli(*command)
     assert report.startswith("20 photos and 4 seeds")
-    assert len(cells(report, "1.0 | 1.0")) == 10
+    assert len(cells(report, "2 | 1.0")) == 10
     assert {path.name for path in Path("out").glob("*.*")} == {
         "s-cube.md",
         "figure-4.png",

@@ -8,6 +8,7 @@ from PIL import Image
 
 import scube
 from scube.testing import sample_picture
+from scube_training.evaluation.s_cube_data import at_each_alpha
 from scube_training.paintings import read_paintings
 from scube_training.runs import Schedule
 from scube_training.stylizer import tuning
@@ -84,12 +85,19 @@ def test_alpha_sets_the_amount_of_style(paintings, rated, tmp_path, pipeline):
 def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):
     (tmp_path / "only.txt").write_text("red.png\n\nblue.png  #by-name #cool\n")
     small = ["--steps", 1, "--loss-network", "vgg11", "--no-pretrained", "--only", "only.txt"]
-    cli("train", "stylizer", paintings, "--photos", rated, *small, "-o", "run")
+    cli("train", "stylizer", paintings, "--photos", rated, *small, "--alpha", 10, "-o", "run")
     cli("export", "stylizer", "run", "-o", "pack")
     pipeline = scube.Pipeline(seeds="pack")
     red, blue = (np.asarray(pipeline.stylize(grey(128), n)).mean((0, 1)) for n in ("red", "blue"))
     assert (red.argmax(), blue.argmax()) == (0, 2)
     assert pipeline.seed("blue").tags == ("by-name", "cool", "pack")
+
+    levels = at_each_alpha([pipeline.seed("klimt-the-kiss")], [tmp_path / "pack"])
+    (shipped,), (other,) = levels[2], levels[10]
+    assert (other.file("tile"), other.file("sketch")) == (
+        shipped.file("tile"),
+        pipeline.seed("red").file("sketch"),
+    )
 
 
 def test_refining_a_seed_changes_only_its_amounts(tmp_path, rated, pipeline, monkeypatch):

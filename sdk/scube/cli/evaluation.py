@@ -31,13 +31,19 @@ def s_cube(
     seeds: Annotated[int, Option(min=2, help="How many paintings become seeds.")] = 100,
     backbone: Annotated[str, Option(help="The timm model under M and E.")] = MOBILENET,
     second_backbone: Annotated[str, Option(help="For table 2.")] = "vgg16.tv_in1k@128",
+    painters: Annotated[
+        list[Path] | None,
+        Option("--painter", help="A pack trained at another α, to compare. Repeatable."),
+    ] = None,
     random_seed: RandomSeed = 0,
     pretrained: Pretrained = True,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run S-cube's protocol (the train extra). It gives tables 1 to 3 and figures 4 and 5."""
     protocol = require("scube_training.evaluation.s_cube", "train")
-    settings = protocol.Protocol(limit, seeds, backbone, second_backbone, pretrained, random_seed)
+    settings = protocol.Protocol(
+        limit, seeds, backbone, second_backbone, pretrained, random_seed, painters or ()
+    )
     to_onnx = require("scube_export.scorer", "train").scorer_model
     typer.echo(
         protocol.evaluate(data, photos or [], paintings, output, settings, to_onnx, scheduler)

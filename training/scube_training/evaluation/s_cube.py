@@ -13,14 +13,13 @@ from sklearn.model_selection import KFold
 import scube
 import scube_plugins
 from scube.files import write_bytes
-from scube.images.read import read_frame
 from scube.images.write import write_image
 from scube.render.drawing import contact_sheet
 from scube_training import metrics
 from scube_training.datasets import find_photos, read_rated
 from scube_training.evaluation import s_cube_data
 from scube_training.evaluation.reporting import plot_curves, table
-from scube_training.evaluation.s_cube_data import STRENGTHS, GapMatrices, Judges
+from scube_training.evaluation.s_cube_data import GapMatrices, Judges
 from scube_training.features import FrozenFeatures
 from scube_training.fit.kernel_head import KernelHead
 from scube_training.paintings import read_paintings
@@ -45,6 +44,8 @@ class Protocol:
     second_backbone: str
     pretrained: bool = True
     random_seed: int = 0
+    painters: Sequence[Path] = ()
+    """Packs that were trained at other values of α than the shipped painter."""
 
 
 @dataclass(frozen=True)
@@ -59,19 +60,20 @@ class _Features:
 class _Experiment:
     gaps: GapMatrices
     features: dict[str, _Features]
+    alphas: list[float]
     random_seed: int
 
-    def truth(self, scorer: str, strength: float, seeds: list[int]) -> Matrix:
-        return self.gaps[scorer, strength][:, seeds]
+    def truth(self, scorer: str, alpha: float, seeds: list[int]) -> Matrix:
+        return self.gaps[scorer, alpha][:, seeds]
 
     def predict(
-        self, strength: float, omega: float, seeds: list[int], backbone: str = _SHIPPED
+        self, alpha: float, omega: float, seeds: list[int], backbone: str = _SHIPPED
     ) -> tuple[Matrix, Matrix]:
         """The baseline's and the Selector's gaps, learned from a share ω of M's for other photos.
 
         The paper trains on 80% of the photos. Here each fifth is held out in turn.
         """
-        gaps, features = self.gaps["M", strength], self.features[backbone]
+        gaps, features = self.gaps["M", alpha], self.features[backbone]
         draws = np.random.default_rng(self.random_seed).random(gaps.shape)
         seen = np.where(draws < omega, gaps, np.float32("nan"))[:, seeds]
         baseline, selector = np.zeros((2, *seen.shape))
@@ -106,14 +108,15 @@ def evaluate(
         sets, protocol.backbone, protocol.pretrained, work, protocol.random_seed, to_onnx
     )
     seeds = s_cube_data.choose_seeds(read_paintings(paintings), protocol.seeds, judges, work)
-    gaps = s_cube_data.measure_gaps(judges, seeds, photos, work, scheduler)
+    levels = s_cube_data.at_each_alpha(seeds, protocol.painters)
+    gaps = s_cube_data.measure_gaps(judges, levels, photos, work, scheduler)
     second = FrozenFeatures(protocol.second_backbone, work, pretrained=protocol.pretrained)
     trunk, pictures = scube_plugins.trunk(), map(scube.read_pixels, photos)
     features = {
         protocol.second_backbone: _Features(second(pictures, len(photos)), KernelHead.fit),
         _SHIPPED: _Features(trunk_features(trunk, photos), partial(fit_on_trunk, trunk)),
     }
-    experiment = _Experiment(gaps, features, protocol.random_seed)
+    experiment = _Experiment(gaps, features, list(levels), protocol.random_seed)
     subsets = _seed_subsets(len(seeds), protocol.random_seed)
 
     correlations = ", ".join(f"{name} {value:.2f}" for name, value in judges.correlations.items())
@@ -121,7 +124,7 @@ def evaluate(
     report = "\n".join([summary, *_tables(experiment, subsets)])
     write_bytes(output / "s-cube.md", report.encode())
     _figure_4(experiment, subsets, output / "figure-4.png")
-    predicted = experiment.predict(STRENGTHS[0], 1, subsets[-1])[1]
+    predicted = experiment.predict(experiment.alphas[0], 1, subsets[-1])[1]
     _figure_5(judges, seeds, photos, predicted, output / "figure-5.png")
     return report
 
@@ -146,28 +149,26 @@ def _headings(methods: Sequence[str], scorers: str) -> list[str]:
 
 
 def _tables(experiment: _Experiment, subsets: list[list[int]]) -> list[str]:
-    every, mild, methods = subsets[-1], STRENGTHS[0], ("baseline", "Selector")
+    every, shipped, methods = subsets[-1], experiment.alphas[0], ("baseline", "Selector")
     first, second, third = [], [], []
-    for strength in STRENGTHS:
-        truths = [experiment.truth(scorer, strength, every) for scorer in "ME"]
+    for alpha in experiment.alphas:
+        truths = [experiment.truth(scorer, alpha, every) for scorer in "ME"]
         for omega in OMEGAS:
-            predictions = experiment.predict(strength, omega, every)
-            first.append([strength, omega, *_figures(predictions, *truths)])
+            predictions = experiment.predict(alpha, omega, every)
+            first.append([f"{alpha:g}", omega, *_figures(predictions, *truths)])
     backbones = list(experiment.features)
     for omega in OMEGAS:
-        selectors = [experiment.predict(mild, omega, every, each)[1] for each in backbones]
-        second.append([omega, *_figures(selectors, experiment.truth("E", mild, every))])
+        selectors = [experiment.predict(shipped, omega, every, each)[1] for each in backbones]
+        second.append([omega, *_figures(selectors, experiment.truth("E", shipped, every))])
     for subset in subsets:
-        predictions = experiment.predict(mild, 0.5, subset)
-        third.append([len(subset), *_figures(predictions, experiment.truth("E", mild, subset))])
+        predictions = experiment.predict(shipped, 0.5, subset)
+        third.append([len(subset), *_figures(predictions, experiment.truth("E", shipped, subset))])
     names = [name.partition(".")[0] for name in backbones]
     return [
+        table("Table 1: share of the gap table", ["α", "ω", *_headings(methods, "ME")], first),
+        table(f"Table 2: backbones, at α {shipped:g}", ["ω", *_headings(names, "E")], second),
         table(
-            "Table 1: share of the gap table", ["Strength", "ω", *_headings(methods, "ME")], first
-        ),
-        table(f"Table 2: backbones, at strength {mild}", ["ω", *_headings(names, "E")], second),
-        table(
-            f"Table 3: seeds, at strength {mild} and ω 0.5",
+            f"Table 3: seeds, at α {shipped:g} and ω 0.5",
             ["Seeds", *_headings(methods, "E")],
             third,
         ),
@@ -175,10 +176,12 @@ def _tables(experiment: _Experiment, subsets: list[list[int]]) -> list[str]:
 
 
 def _figure_4(experiment: _Experiment, subsets: list[list[int]], path: Path) -> None:
-    predictions = {len(each): experiment.predict(STRENGTHS[0], 0.5, each)[1] for each in subsets}
+    predictions = {
+        len(each): experiment.predict(experiment.alphas[0], 0.5, each)[1] for each in subsets
+    }
 
     def sorted_gaps(seeds: list[int], top: int) -> Matrix:
-        truth = experiment.truth("E", STRENGTHS[0], seeds)
+        truth = experiment.truth("E", experiment.alphas[0], seeds)
         return np.sort(metrics.top_gaps(predictions[len(seeds)], truth, top).mean(1))
 
     every = subsets[-1]
@@ -202,8 +205,7 @@ def _figure_5(
     pipeline = scube.Pipeline(seeds=seeds)
     for photo, gains in zip(photos[:_SAMPLES], predicted, strict=False):
         best = [seeds[index] for index in np.argsort(-gains)[: columns - 1]]
-        scene = pipeline.analyse(read_frame(photo).proxy)
-        versions = [scene.image, *(s_cube_data.stylized(pipeline, scene, s)[0] for s in best)]
+        versions = s_cube_data.versions(pipeline, photo, best)
         scores = judges(judges.trunk.features(versions))["E"]
         for pixels, name, score in zip(
             versions, ["Original", *(s.name for s in best)], scores, strict=True

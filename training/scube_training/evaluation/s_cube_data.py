@@ -1,9 +1,10 @@
 """The scorers, seeds and gap tables of S-cube's protocol (its section 4.1)."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import scube
 from scube.files import write_bytes
 from scube.images.read import read_frame
 from scube.progress import progress
+from scube.runtime.sessions import load_model
 from scube.seeds.seed import file_digest
 from scube_training.datasets import RatedSet, pooled
 from scube_training.fit.kernel_head import KernelHead
@@ -24,14 +26,12 @@ from scube_training.selector.gaps import Work, fill_tables
 from scube_training.selector.table import Gap, GapTable
 from scube_training.trunk import fit_on_trunk, trunk_features
 
-STRENGTHS = (0.5, 1.0)
-"""They stand in for the paper's two values of α."""
 _JUDGED_SIDE = 128
 
 ToOnnx = Callable[[ScorerNetwork, dict[str, object]], bytes]
 """Exports a network with its metadata. The caller gives it, as training imports no exporter."""
 GapMatrices = dict[tuple[str, float], NDArray[np.float32]]
-"""Photos × seeds, for each scorer and strength."""
+"""Photos × seeds, for each scorer and α."""
 
 
 @dataclass(frozen=True)
@@ -101,55 +101,66 @@ def choose_seeds(
     ]
 
 
-def stylized(pipeline: scube.Pipeline, scene: scube.Scene, seed: scube.Seed) -> list[scube.Pixels]:
-    """One picture for each of `STRENGTHS`."""
-    return [np.asarray(pipeline.stylize(scene, seed, strength)) for strength in STRENGTHS]
+def at_each_alpha(
+    seeds: Sequence[scube.Seed], painters: Sequence[Path]
+) -> dict[float, list[scube.Seed]]:
+    """The seeds as they are, then under each painter's pack. Only its sketch depends on α."""
+    levels = {}
+    for sketch in [each[0].file("sketch") for each in (seeds, *map(scube.load_pack, painters))]:
+        alpha = load_model(sketch).metadata["provenance"]["alpha"]
+        if alpha in levels:
+            raise scube.InputError(f"{sketch.parent}: another painter already has α = {alpha:g}")
+        levels[alpha] = [replace(s, parameters={**s.parameters, "sketch": sketch}) for s in seeds]
+    return levels
 
 
 def measure_gaps(
     judges: Judges,
-    seeds: Sequence[scube.Seed],
+    levels: Mapping[float, Sequence[scube.Seed]],
     photos: Sequence[Path],
     work: Path,
     scheduler: str | None,
 ) -> GapMatrices:
     """Equation 2 for every pair. Entries that the stored tables have are not measured again."""
     tables = {
-        (name, strength): GapTable(
-            work / f"{name}-{strength}-{judges.identity}.gaps",
-            {"objective": f"{name} {judges.identity}", "strength": str(strength)},
+        name: GapTable(
+            work / f"{name}-{judges.identity}.gaps", {"objective": f"{name} {judges.identity}"}
         )
         for name in judges.heads
-        for strength in STRENGTHS
     }
-    measure = partial(_measure, judges=judges)
-    pipeline = scube.Pipeline(seeds=seeds)
-    fill_tables(list(tables.values()), measure, pipeline, pipeline.seeds, photos, 1, 0, scheduler)
-    matrices = {}
-    for key, table in tables.items():
-        gaps = table.read()
-        row_of = {digest: row for row, digest in enumerate(gaps.digests)}
-        rows = [row_of[file_digest(photo)] for photo in photos]
-        columns = [gaps.fingerprints.index(seed.fingerprint) for seed in seeds]
-        matrices[key] = gaps.gains[np.ix_(rows, columns)]
+    measure, matrices = partial(_measure, judges=judges), {}
+    for alpha, seeds in levels.items():
+        pipeline = scube.Pipeline(seeds=seeds)
+        fill_tables([*tables.values()], measure, pipeline, pipeline.seeds, photos, 1, 0, scheduler)
+        for name, table in tables.items():
+            gaps = table.read()
+            row_of = {digest: row for row, digest in enumerate(gaps.digests)}
+            rows = [row_of[file_digest(photo)] for photo in photos]
+            columns = [gaps.fingerprints.index(seed.fingerprint) for seed in seeds]
+            matrices[name, alpha] = gaps.gains[np.ix_(rows, columns)]
     return matrices
 
 
+def versions(
+    pipeline: scube.Pipeline, photo: Path | BytesIO, seeds: Sequence[scube.Seed]
+) -> list[scube.Pixels]:
+    """The photo's proxy, then that with each seed."""
+    scene = pipeline.analyse(read_frame(photo).proxy)
+    return [scene.image, *(np.asarray(pipeline.stylize(scene, seed)) for seed in seeds)]
+
+
 def _measure(pipeline: scube.Pipeline, work: Work, judges: Judges) -> list[list[Gap]]:
-    scene, seeds = (
-        pipeline.analyse(read_frame(work[0]).proxy),
-        [pipeline.seeds[index] for index in work[1]],
-    )
+    photo, indices = work
+    seeds = [pipeline.seeds[index] for index in indices]
     with pipeline.runtime.active():
-        versions = [[scene.image], *(stylized(pipeline, scene, seed) for seed in seeds)]
-        scores = judges(np.concatenate([judges.trunk.features(each) for each in versions]))
+        pictures = versions(pipeline, photo, seeds)
+        scores = judges(np.concatenate([judges.trunk.features([each]) for each in pictures]))
     return [
         [
-            Gap(seed.fingerprint, seed.name, float(after - values[0]), strength, None)
-            for seed, after in zip(seeds, values[1 + level :: len(STRENGTHS)], strict=True)
+            Gap(seed.fingerprint, seed.name, float(score - before), 1, None)
+            for seed, score in zip(seeds, after, strict=True)
         ]
-        for values in scores.values()
-        for level, strength in enumerate(STRENGTHS)
+        for before, *after in scores.values()
     ]
 
 

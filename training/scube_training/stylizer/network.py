@@ -22,7 +22,7 @@ def paint(
     """The painting in RGB, and how far paint covers the photo at each pixel.
 
     `amounts` are the seed's `colour`, `strokes` and `motifs`. A low `strength` gives up the
-    motifs first, then the colour, and the strokes last, so it is still a painting.
+    motifs first, and keeps more of the strokes and the colour, so it is still a painting.
     """
     colour, strokes, motifs = amounts.split(1)
     scale, body = ruler[-1] / TILE_BLOCKS, strength**0.6
