@@ -7,6 +7,8 @@ from scube.search.trials import DEFAULT_TOP
 
 _STEP = 5e-5
 _MOST = 0.02
+_WORTH_CHANGING = 0.5
+"""Of the mean best gain. Photos that gain less are mostly left alone, so they don't count."""
 
 
 def handicaps(
@@ -17,6 +19,8 @@ def handicaps(
     A seed gives way only where another is nearly as good: no handicap is over `_MOST`.
     """
     likely = np.where(np.isfinite(gains), gains, predicted)
+    changed = likely.max(1) >= _WORTH_CHANGING * likely.max(1).clip(0).mean()
+    predicted, likely = predicted[changed], likely[changed]
     steps = np.zeros(gains.shape[1], int)
     while True:
         shortlists = np.argsort(steps * _STEP - predicted, 1)[:, :DEFAULT_TOP]
