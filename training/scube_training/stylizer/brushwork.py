@@ -68,7 +68,7 @@ def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
 
     boost = (0.085 / (fine.mean() + 0.005)).clamp(1.0, 2.2)
     fine_gain = boost / (1 + (fine * boost / 0.17).square()).sqrt()
-    bold_gain = 0.8 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
+    bold_gain = 0.68 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
     rest = (shapes - broad) * bold_gain - shapes * fine_gain
     # Colour that varies costs a picture less of its content than light that varies.
     tints = length((small * fine_gain + rest)[:, 1:]).mean()

@@ -97,7 +97,7 @@ class Sketcher(nn.Module):
         near = enlarged(smooth(shrunk(spared, 4), 1.6 * scale), 4)
         allowed = (1 - spared) * ramp(light, 0.01, 0.18) * ramp(light, 0.99, 0.9)
         # Marks go where the photo says least, so what it shows stays legible.
-        marks = allowed * calm * (0.72 + 0.5 * outer) * (1 - 0.93 * focus) * paint_amount
+        marks = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus) * paint_amount
         cover = allowed * (1 - 0.9 * focus) * paint_amount.clamp(0.0, 1.0)
         crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.6 * spared)
 
@@ -111,7 +111,7 @@ class Sketcher(nn.Module):
             groups=groups,
             centres=means[:, :3],
             areas=groups.flatten(2)[0].mean(1),
-            recolouring=allowed * free * (1 - 0.6 * focus) * ramp(near, 0.9, 0.1) * colour_amount,
+            recolouring=allowed * free * (1.2 - 0.8 * focus) * ramp(near, 0.9, 0.1) * colour_amount,
             finish=_finish(half, focus, outer) * (1 - spared),
             # Strong edges are sharpened least, or they would get a halo.
             sharpening=crispness * detail / (1 + 7 * detail.abs()),

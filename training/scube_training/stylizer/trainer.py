@@ -25,6 +25,8 @@ from scube_training.stylizer.sketch import Sketch, Sketcher
 _PHOTOS = 300
 _PICTURES_PER_STEP = 2
 _CROP = 128
+_STRENGTH = 0.55
+"""The painter learns at this strength, so that a photo which can take more paint can get it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +96,7 @@ def style_judge(
 
     def judge(sketch: Sketch, pixels: scube.Pixels, ruler: Tensor, amounts: Tensor) -> Tensor:
         tile = as_planes(pixels).to(ruler.device)
-        painted, _ = paint(sketch, tile, ruler, amounts, ruler.new_ones(()))
+        painted, _ = paint(sketch, tile, ruler, amounts, ruler.new_tensor(_STRENGTH))
         crops = random_crops([painted.clamp(0, 1), sketch.pixels], _CROP)
         at_scale = functional.interpolate(tile, len(ruler) * BLOCK, mode="bilinear")
         style = random_crops([at_scale], _CROP + 32)[0]
