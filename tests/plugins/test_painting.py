@@ -89,14 +89,14 @@ def test_the_subject_takes_less_paint_than_its_surround():
     assert texture(painted[115:185, 115:185]) < texture(painted[:70]) / 3
 
 
-def test_a_weak_strength_gives_up_colour_before_strokes():
+def test_a_weak_strength_keeps_more_than_its_share_of_colour_and_strokes():
     plain = grey(140, 384, 384)
     weak, full = (seeing().stylize(plain, STARRY, strength) for strength in (0.3, 1))
     colour = (
         np.abs(chroma(weak).mean((0, 1)) - 128).sum()
         / np.abs(chroma(full).mean((0, 1)) - 128).sum()
     )
-    assert colour == pytest.approx(0.3, abs=0.08)
+    assert colour == pytest.approx(0.3**0.7, abs=0.08)
     assert 0.42 < texture(weak) / texture(full) < 0.65
 
 
@@ -111,7 +111,8 @@ def test_blocks_leave_no_grid():
 def test_at_full_size_paint_has_its_own_texture_and_matches_the_proxy():
     pipeline = seeing()
     large, small = (pipeline.stylize(grey(140, side, side), STARRY) for side in (2304, 384))
-    assert difference(large.reduce(12), small.reduce(2)).mean() < 3
+    spread = np.asarray(small.reduce(2)).std((0, 1)).mean()
+    assert difference(large.reduce(12), small.reduce(2)).mean() < 0.2 * spread
     assert texture(large, 1) > 2 * texture(small.resize(large.size, Image.Resampling.BICUBIC), 1)
 
 

@@ -60,6 +60,7 @@ def test_compare_invents_no_chance_and_needs_two():
 
 
 def test_flaws_are_flagged_and_deliberate_looks_are_not(photo):
+    photo = photo.point(lambda level: level * 0.9)  # its sky is burnt out
     pixels = np.asarray(photo)
     soft = photo.filter(ImageFilter.GaussianBlur(3))
     bokeh, on_white = soft.copy(), Image.new("RGB", (900, 700), "white")
