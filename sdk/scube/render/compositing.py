@@ -21,7 +21,7 @@ LONGEST_SIDE = 4096
 OWN_PROXY_AREA = 250_000
 """A photo of up to this many pixels is its own proxy: shrinking it saves no time."""
 
-_STRIP_PIXELS = 200_000
+_STRIP_PIXELS = 400_000
 _STRIP_ROWS = 96
 """A strip's weights grow with the square of its rows."""
 _MOST_WORKERS = 8

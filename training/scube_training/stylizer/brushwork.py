@@ -74,6 +74,7 @@ def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
     tints = length((small * fine_gain + rest)[:, 1:]).mean()
     vivid = (_TINT / tints).clamp(1.0, 2.4)[None]
     weighted = torch.cat([vivid * 0 + 1, vivid, vivid])[:, None, None]
+    # One matrix does in RGB what `weighted` does in YCbCr, which saves converting the whole tile.
     identity = torch.eye(3, device=tile.device)[None, :, :, None]
     tinting = to_rgb(to_ycc(identity) * weighted)[0, :, :, 0]
     marks = mixed(tinting, tile) * enlarged(fine_gain, 4) + enlarged(to_rgb(rest * weighted), 4)
