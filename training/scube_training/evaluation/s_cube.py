@@ -60,8 +60,12 @@ class _Features:
 class _Experiment:
     gaps: GapMatrices
     features: dict[str, _Features]
-    alphas: list[float]
     random_seed: int
+
+    @property
+    def alphas(self) -> list[float]:
+        """The shipped painter's comes first."""
+        return [alpha for scorer, alpha in self.gaps if scorer == "M"]
 
     def truth(self, scorer: str, alpha: float, seeds: list[int]) -> Matrix:
         return self.gaps[scorer, alpha][:, seeds]
@@ -116,7 +120,7 @@ def evaluate(
         protocol.second_backbone: _Features(second(pictures, len(photos)), KernelHead.fit),
         _SHIPPED: _Features(trunk_features(trunk, photos), partial(fit_on_trunk, trunk)),
     }
-    experiment = _Experiment(gaps, features, list(levels), protocol.random_seed)
+    experiment = _Experiment(gaps, features, protocol.random_seed)
     subsets = _seed_subsets(len(seeds), protocol.random_seed)
 
     correlations = ", ".join(f"{name} {value:.2f}" for name, value in judges.correlations.items())
