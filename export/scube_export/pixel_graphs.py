@@ -14,13 +14,13 @@ from scube_export import stylizer_graphs
 from scube_export.onnx_files import CODE_LICENCE, parse_graph, save_model
 
 # Each row of the photo adds to two rows of the proxy. The last two that a strip reaches are
-# unfinished, so their sums and weights go to the next strip as its `carry`.
+# unfinished, and the host adds them to the next strip's first two. So strips can run in any order.
+# Rounding is folded into the finished rows.
 SHRINK = """
-shrink (uint8[R,W,3] rows, float top, float height, float[2,C] carry)
-    => (uint8[r,w,3] proxy, float[2,D] carried)
-<float zero = {0}, float one = {1}, float two = {2}, int64[1] first = {0}, int64[1] second = {1},
- int64[1] but_two = {-2}, int64[1] last = {-1}, int64[1] end = {1000000000},
- int64[2] flat = {0, -1}, int64[2] no_rows = {0, 0}, int64[1] pair = {2}, int64[1] three = {3}>
+shrink (uint8[R,W,3] rows, float top, float height) => (float[r,w,3] sums)
+<float zero = {0}, float half = {0.5}, float one = {1}, float two = {2}, float tiny = {1e-9},
+ int64[1] first = {0}, int64[1] second = {1}, int64[1] last = {-1}, int64[2] flat = {0, -1},
+ int64[1] three = {3}>
 {
     strip = Shape<end=1>(rows)
     across = Shape<start=1, end=2>(rows)
@@ -52,7 +52,20 @@ shrink (uint8[R,W,3] rows, float top, float height, float[2,C] carry)
     stop = Add(unfinished, two)
     reached = Range(lowest, stop, one)
     column = Unsqueeze(reached, second)
-    weights = scube.Triangle(positions, column, one)
+    shares = scube.Triangle(positions, column, one)
+
+    span = Div(two, scale)
+    reach = Ceil(span)
+    above = Sub(start, reach)
+    below = Add(bottom, reach)
+    highest = Clip(above, zero)
+    end = Clip(below, zero, down)
+    around = Range(highest, end, one)
+    all_positions = scube.Positions(around, scale)
+    all_shares = scube.Triangle(all_positions, column, one)
+    totals = ReduceSum(all_shares, second)
+    divisors = Add(totals, tiny)
+    weights = Div(shares, divisors)
 
     levels = Cast<to=1>(rows)
     lines = Reshape(levels, flat)
@@ -64,22 +77,13 @@ shrink (uint8[R,W,3] rows, float top, float height, float[2,C] carry)
     lines_reached = Shape(reached)
     by_row = Concat<axis=0>(last, lines_reached)
     sideways = Reshape(narrower, by_row)
-    own_sums = Transpose<perm=[1,0]>(sideways)
-    own_weights = ReduceSum(weights, second)
-    own = Concat<axis=1>(own_sums, own_weights)
-
-    others = Sub(lines_reached, pair)
-    padding = Concat<axis=0>(no_rows, others, first)
-    earlier = Pad(carry, padding)
-    all = Add(own, earlier)
-    carried = Slice(all, but_two, end, first)
-    finished = Slice(all, first, but_two, first)
-    sums = Slice(finished, first, last, second)
-    divisors = Slice(finished, last, end, second)
-    means = Div(sums, divisors)
-    shape = Concat<axis=0>(others, width, three)
-    colours = Reshape<allowzero=1>(means, shape)
-    proxy = scube.Pixels(colours)
+    exact = Transpose<perm=[1,0]>(sideways)
+    to_go = Sub(unfinished, column)
+    is_finished = Clip(to_go, zero, one)
+    rounding = Mul(is_finished, half)
+    raised = Add(exact, rounding)
+    shape = Concat<axis=0>(lines_reached, width, three)
+    sums = Reshape(raised, shape)
 }
 """
 

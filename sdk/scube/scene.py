@@ -1,6 +1,6 @@
 """What is known of one photo. Each part is worked out once, when it is first needed."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,6 +9,7 @@ from scube.images.photo import Frame, Photo
 from scube.interfaces import Map, Pixels
 from scube.render.compositing import outline, resize_map
 from scube.runtime.devices import Runtime
+from scube.runtime.parallel import side_by_side
 
 if TYPE_CHECKING:
     from scube.plugins.plugin import Plugin
@@ -100,12 +101,20 @@ class Scene(Picture):
 
     def map(self, name: str) -> Map:
         """One of `MAPS`."""
-        if name not in MAPS:
-            raise unknown_name("map", name, MAPS)
-        with self.analysers.runtime.active():
-            values = self.once(name, lambda: self._draw(name))
-        values.flags.writeable = False
-        return values
+        return self.maps([name])[name]
+
+    def maps(self, names: Collection[str]) -> dict[str, Map]:
+        """Several of `MAPS`. The saliency model and the detectors run at the same time."""
+        missing: dict[bool, list[str]] = {}
+        for name in names:
+            if name not in MAPS:
+                raise unknown_name("map", name, MAPS)
+            if name not in self.known:
+                missing.setdefault(name in DETECTED, []).append(name)
+        if missing:
+            with self.analysers.runtime.active():
+                self._fill(self.image, list(missing.values()))
+        return {name: self.known[name] for name in names}
 
     def at_full_size(self) -> "Scene":
         """The same analysis, enlarged, with the whole photo as its `image`."""
@@ -115,17 +124,26 @@ class Scene(Picture):
         """The Scene of another page or of a crop, by the same models."""
         return Scene(replace(self.photo, frames=frames), self.analysers)
 
-    def _draw(self, name: str) -> Map:
-        if name in DETECTED:
-            found = (self._found(each) for each in self.analysers.detectors)
-            return resize_map(next(each[name] for each in found if name in each), self.image.shape)
-        rough = self._found(self.analysers.saliency)
-        if name == "saliency":
-            return resize_map(rough["saliency"], self.image.shape)
-        return outline(self.image, rough.get("subject", rough["saliency"]))
+    def _fill(self, image: Pixels, groups: list[list[str]]) -> None:
+        def draw(names: list[str]) -> None:
+            for name in names:
+                values = self._draw(name, image)
+                values.flags.writeable = False
+                self.known[name] = values
 
-    def _found(self, plugin: "Plugin") -> dict[str, Map]:
-        return self.once(plugin, lambda: plugin.maps(self.image))
+        side_by_side(draw, groups)
+
+    def _draw(self, name: str, image: Pixels) -> Map:
+        def found(plugin: "Plugin") -> dict[str, Map]:
+            return self.once(plugin, lambda: plugin.maps(image))
+
+        if name in DETECTED:
+            detected = map(found, self.analysers.detectors)
+            return resize_map(next(each[name] for each in detected if name in each), image.shape)
+        rough = found(self.analysers.saliency)
+        if name == "saliency":
+            return resize_map(rough["saliency"], image.shape)
+        return outline(image, rough.get("subject", rough["saliency"]))
 
     def _repr_png_(self) -> bytes:
         from scube.render import notebook
@@ -149,5 +167,5 @@ class _FullSizeScene(Scene):
         pixels.flags.writeable = False
         return pixels
 
-    def _draw(self, name: str) -> Map:
-        return resize_map(self._small.map(name), self.image.shape)
+    def _draw(self, name: str, image: Pixels) -> Map:
+        return resize_map(self._small.map(name), image.shape)

@@ -45,6 +45,12 @@ def test_the_height_of_strips_changes_nothing(monkeypatch, rows):
     assert difference(compositing.upscale(photo, proxy, proxy[..., ::-1].copy()), edited).max() <= 1
 
 
+@pytest.mark.parametrize("size", [(1001, 777), (9000, 30), (3, 90001)])
+@pytest.mark.parametrize("level", [0, 1, 127, 255])
+def test_a_plain_colour_shrinks_to_itself(size, level):
+    assert (compositing.shrink(np.full((*size, 3), level, np.uint8)) == level).all()
+
+
 def test_an_edit_is_enlarged_with_the_photos_detail():
     photo = noise(900, 1300, 3) // 2
     proxy = compositing.shrink(photo)

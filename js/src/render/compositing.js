@@ -6,7 +6,9 @@ import * as format1 from "../bundle/format1.js";
 import { clip, rows, scalar } from "../tensors.js";
 
 const STRIP_PIXELS = 400_000;
-const STRIP_ROWS = 96;
+const STRIP_ROWS = 40;
+/** A strip's last rows of the proxy are also the next one's first. */
+const SHARED_ROWS = 2;
 
 /**
  * Runs of rows that bound the float copies inside a graph: WebAssembly's memory never shrinks.
@@ -81,22 +83,24 @@ export async function shrink(bundle, pixels) {
   if (bundle.manifest.format === 1) return format1.shrink(bundle, pixels);
   const [height, width] = pixels.dims;
   const parts = [];
-  /** @type {Tensor} */
-  let carry = { data: new Float32Array(2), dims: [2, 1] };
+  let unfinished = new Float32Array(0);
+  let across = 0;
   for (const [top, bottom] of strips(height, width)) {
     const strip = { rows: rows(pixels, top, bottom), top: scalar(top), height: scalar(height) };
-    const { proxy, carried } = await bundle.graph("shrink", { ...strip, carry });
-    parts.push(proxy);
-    carry = carried;
+    const { sums } = await bundle.graph("shrink", strip);
+    const values = new Float32Array(sums.data);
+    unfinished.forEach((value, index) => (values[index] += value));
+    across = sums.dims[1];
+    unfinished = values.subarray(-SHARED_ROWS * across * 3);
+    parts.push(values.subarray(0, -unfinished.length));
   }
-  const dims = [parts.reduce((sum, part) => sum + part.dims[0], 0), parts[0].dims[1], 3];
-  const data = new Uint8Array(dims[0] * dims[1] * 3);
+  const data = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
   let offset = 0;
   for (const part of parts) {
-    data.set(part.data, offset);
-    offset += part.data.length;
+    data.set(part, offset);
+    offset += part.length;
   }
-  return { data, dims };
+  return { data, dims: [data.length / across / 3, across, 3] };
 }
 
 /**

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from scube.errors import InputError, ScubeError, one_line, require
 from scube.pipeline import Pipeline
-from scube.runtime.cpus import usable_cpus
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -33,7 +32,7 @@ def run_jobs(
     job. Only a few items are in flight at once, so memory doesn't grow with their number.
     With `few`, the cores go to one item at a time.
     """
-    workers = 1 if few else pipeline.runtime.threads or usable_cpus()
+    workers = 1 if few else pipeline.runtime.cores
     call = partial(job, pipeline if few else pipeline.with_threads(1))
     pool = _cluster(call, scheduler) if scheduler else _threads(call, workers)
     waiting: deque[tuple[Item, Any]] = deque()

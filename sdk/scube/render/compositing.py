@@ -1,16 +1,16 @@
 """Resizing and compositing, by the same ONNX graphs that a bundle gives other hosts."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scube.interfaces import Pixels
-from scube.runtime.cpus import usable_cpus
 from scube.runtime.devices import active_runtime
+from scube.runtime.parallel import MOST_WORKERS, Value, side_by_side
 from scube.runtime.sessions import GRAPHS, OnnxModel, load_model
 
 WORKING_SIDE = 384
@@ -22,9 +22,10 @@ OWN_PROXY_AREA = 250_000
 """A photo of up to this many pixels is its own proxy: shrinking it saves no time."""
 
 _STRIP_PIXELS = 400_000
-_STRIP_ROWS = 96
+_STRIP_ROWS = 40
 """A strip's weights grow with the square of its rows."""
-_MOST_WORKERS = 8
+_SHARED_ROWS = 2
+"""A strip's last rows of the proxy are also the next one's first."""
 
 
 def _graph(name: str) -> OnnxModel:
@@ -40,27 +41,25 @@ def _read_only(pixels: Pixels) -> Pixels:
     return pixels
 
 
-def strips(height: int, width: int) -> Iterator[slice]:
+def strips(height: int, width: int, rows: int) -> Iterator[slice]:
     """Runs of rows that bound the float copies inside a graph, and keep them in the cache."""
-    step = min(max(1, _STRIP_PIXELS // width), _STRIP_ROWS)
+    step = min(max(1, _STRIP_PIXELS // width), rows)
     return (slice(top, min(top + step, height)) for top in range(0, height, step))
 
 
+def _each_strip(pixels: Pixels, run: Callable[[slice], Value]) -> list[Value]:
+    """A strip gets one core, and a small picture isn't worth waking a second."""
+    (height, width, _), runtime = pixels.shape, active_runtime()
+    parts = list(strips(height, width, _STRIP_ROWS))
+    cores = min(runtime.cores, height * width // _STRIP_PIXELS, len(parts), MOST_WORKERS)
+    with replace(runtime, threads=max(cores, 1)).active():
+        return side_by_side(run, parts)
+
+
 def in_strips(pixels: Pixels, run: Callable[[slice], list[Pixels]]) -> Pixels:
-    """A picture of the same size, from the first output of `run` for each strip.
-
-    Each core takes whole strips. Sharing one would make them wait for each other at every operator.
-    """
-    result, runtime = np.empty(pixels.shape, np.uint8), active_runtime()
-    full_strips = pixels[..., 0].size // _STRIP_PIXELS
-    workers = min(runtime.threads or usable_cpus(), full_strips, _MOST_WORKERS)
-
-    def fill(strip: slice) -> None:
-        with replace(runtime, threads=1).active():
-            result[strip] = run(strip)[0]
-
-    with ThreadPoolExecutor(max(workers, 1)) as pool:
-        list((pool.map if workers > 1 else map)(fill, strips(*pixels.shape[:2])))
+    """A picture of the same size, from the first output of `run` for each strip."""
+    result = np.empty(pixels.shape, np.uint8)
+    _each_strip(pixels, lambda strip: np.copyto(result[strip], run(strip)[0]))
     return _read_only(result)
 
 
@@ -75,11 +74,13 @@ def shrink(pixels: Pixels) -> Pixels:
     if is_own_proxy(pixels):
         return _read_only(pixels)
     run, height = _graph("shrink").run, _scalar(len(pixels))
-    parts, carry = [], np.zeros((2, 1), np.float32)
-    for strip in strips(*pixels.shape[:2]):
-        part, carry = run(rows=pixels[strip], top=_scalar(strip.start), height=height, carry=carry)
-        parts.append(part)
-    return _read_only(np.concatenate(parts))
+    parts = _each_strip(
+        pixels, lambda s: run(rows=pixels[s], top=_scalar(s.start), height=height)[0]
+    )
+    for earlier, later in pairwise(parts):
+        later[:_SHARED_ROWS] += earlier[-_SHARED_ROWS:]
+    finished = [part[:-_SHARED_ROWS] for part in parts]
+    return _read_only(np.concatenate(finished, dtype=np.uint8, casting="unsafe"))
 
 
 def blend(photo: Pixels, styled: Pixels, strength: float) -> Pixels:
@@ -124,7 +125,7 @@ def resize_map(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     run, size = _graph("resize").run, {"height": _scalar(height), "width": _scalar(width)}
     floats, limits = np.ascontiguousarray(values, np.float32), (values.min(), values.max())
     result = np.empty((height, width), values.dtype)
-    for strip in strips(height, max(width, values.size // height)):
+    for strip in strips(height, max(width, values.size // height), height):
         count = _scalar(strip.stop - strip.start)
         (rows,) = run(values=floats, top=_scalar(strip.start), count=count, **size)
         result[strip] = rows.round() if values.dtype == np.uint8 else rows.clip(*limits)

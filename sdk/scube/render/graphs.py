@@ -125,15 +125,15 @@ def _enlarge(models: Sequence[OnnxModel], values: Values, scene: Scene, photo: P
 
 
 def _run(model: OnnxModel, values: Values, scene: Scene) -> Values:
-    def value(name: str) -> NDArray[Any]:
-        if name in values:
-            return values[name]
-        if name == "image" or name in MAPS:
-            return scene.image if name == "image" else scene.map(name)
-        offered = ", ".join(dict.fromkeys(["image", *MAPS, *values]))
-        raise ModelError(f"{model.path} reads {name!r}, which nothing gives; there are {offered}")
-
-    return model.outputs(**{name: value(name) for name in model.inputs})
+    maps = scene.maps([name for name in model.inputs if name in MAPS and name not in values])
+    known = {"image": scene.image, **maps, **values}
+    for name in model.inputs:
+        if name not in known:
+            offered = ", ".join(dict.fromkeys(["image", *MAPS, *values]))
+            raise ModelError(
+                f"{model.path} reads {name!r}, which nothing gives; there are {offered}"
+            )
+    return model.outputs(**{name: known[name] for name in model.inputs})
 
 
 def _result(values: Values, name: str) -> Pixels:

@@ -9,6 +9,7 @@ from functools import cache
 from types import ModuleType
 
 from scube.errors import DeviceError, InputError, one_line, unknown_name
+from scube.runtime.cpus import usable_cpus
 
 NOT_FOUND = "onnxruntime found no such hardware, or not its driver and libraries"
 
@@ -65,6 +66,10 @@ class Runtime:
         if self.choice != "auto":
             return self.choice
         return "cpu" if device_fault("cuda") else "cuda"
+
+    @property
+    def cores(self) -> int:
+        return self.threads or usable_cpus()
 
     @contextmanager
     def active(self) -> Iterator[None]:

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from scube.errors import DeviceError, InputError, ModelError, one_line
 from scube.files import version_of
-from scube.runtime.cpus import usable_cpus
 from scube.runtime.devices import NOT_FOUND, active_runtime, onnxruntime, providers
 
 MODEL_FORMAT = 1
@@ -161,7 +160,7 @@ class OnnxModel:
         return self
 
     def _session(self, device: str) -> Any:
-        threads = active_runtime().threads or usable_cpus()
+        threads = active_runtime().cores
         key = (os.getpid(), device, threads)
         if key not in self._sessions:
             self._sessions[key] = open_session(self.content, device, threads)

@@ -1,12 +1,14 @@
 """Tries seeds on the proxy, and finds each one's best strength that passes the floors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from scube.images.photo import Frame
 from scube.interfaces import Assessment, Pixels
 from scube.plugins.plugin import Plugin
 from scube.render.canvas import Canvas, Draft
+from scube.runtime.parallel import side_by_side
 from scube.scene import Picture
 from scube.search.objective import Objective
 from scube.search.taste import Taste
@@ -68,7 +70,8 @@ class Search:
     def screen(self, seeds: Sequence[Seed]) -> Iterator[Trial]:
         """One cheap look at each seed: one strength, and no floor."""
         for batch in batches(seeds, _SEEDS_PER_BATCH):
-            previews = [self.canvas.preview(self.canvas.drafts(s)(FIRST_STRENGTH)) for s in batch]
+            drawn = _drawn([partial(self.canvas.drafts(seed), FIRST_STRENGTH) for seed in batch])
+            previews = [self.canvas.preview(each) for each in drawn]
             yield from self.measure(dict.fromkeys(batch, FIRST_STRENGTH), previews, fidelity=False)
 
     def measure(
@@ -112,7 +115,7 @@ class Search:
             if not pending:
                 break
             tries, pending = pending, {}
-            drawn = [drafts[seed](strength) for seed, strength in tries.items()]
+            drawn = _drawn([partial(drafts[seed], strength) for seed, strength in tries.items()])
             trials = self.measure(tries, [self.canvas.preview(each) for each in drawn])
             for trial, draft in zip(trials, drawn, strict=True):
                 if self.passes(trial):
@@ -152,6 +155,11 @@ class Search:
 
 def batches(seeds: Sequence[Seed], size: int) -> Iterator[Sequence[Seed]]:
     return (seeds[start : start + size] for start in range(0, len(seeds), size))
+
+
+def _drawn(tries: Sequence[Callable[[], Draft]]) -> list[Draft]:
+    """The first goes alone, as it also does the work on the photo that the others share."""
+    return [tries[0](), *side_by_side(lambda draw: draw(), tries[1:])]
 
 
 def _rounded(strength: float) -> float:

@@ -106,7 +106,13 @@ def at_each_alpha(
 ) -> dict[float, list[scube.Seed]]:
     """The seeds as they are, then under each painter's pack. Only its sketch depends on α."""
     levels = {}
-    for sketch in [each[0].file("sketch") for each in (seeds, *map(scube.load_pack, painters))]:
+    for place, pack in [
+        ("the seeds", seeds),
+        *((each, scube.load_pack(each)) for each in painters),
+    ]:
+        if not pack or "sketch" not in pack[0].parameters:
+            raise scube.InputError(f"{place}: not a pack that `scube export stylizer` wrote")
+        sketch = pack[0].file("sketch")
         alpha = load_model(sketch).metadata["provenance"]["alpha"]
         if alpha in levels:
             raise scube.InputError(f"{sketch.parent}: another painter already has α = {alpha:g}")

@@ -1,6 +1,7 @@
 """New pictures for the teachers to label: crops and edits."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,10 @@ from scube_training.splits import balanced_odds
 EDITS_PER_PHOTO = 4
 
 _CROP_SIDES = (0.55, 0.85)
-_DAMAGED_SHARE = 0.04
+_CANDIDATES, _FAVOURITES = 9, 2
+_APPEAL_WEIGHT = 0.03
+_DAMAGED_SHARE = 0.12
+"""Of photos, which get one damaged copy."""
 _OWN_COLOURS_SHARE = 0.08
 _SEED_SHARES = {"default": 0.78, "photographic": 0.14, "painting": 0.08}
 
@@ -35,25 +39,34 @@ def random_crops(
 
 
 def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
-    """`EDITS_PER_PHOTO` edits of each photo in turn, most with the default seeds."""
+    """`EDITS_PER_PHOTO` edits of each photo in turn, most with the default seeds.
+
+    Some are the shipped scorer's favourites among several: a search finds a scorer's mistakes, so
+    that is where it needs teaching.
+    """
     pipeline = scube.Pipeline()
     groups = [scube.Pipeline(seeds=tag).seeds for tag in _SEED_SHARES]
 
+    def edit(scene: scube.Scene, random: np.random.Generator) -> scube.Pixels:
+        seeds = groups[random.choice(len(groups), p=list(_SEED_SHARES.values()))]
+        seed, strength = seeds[random.integers(len(seeds))], min(1, random.uniform(0.2, 1.1))
+        own_colours = bool(random.random() < _OWN_COLOURS_SHARE)
+        return np.asarray(pipeline.stylize(scene, seed, strength, keep_colours=own_colours))
+
+    def merit(picture: scube.Pixels) -> float:
+        assessment = pipeline.assess(picture)
+        return assessment.score + _APPEAL_WEIGHT * (assessment.appeal or 0)
+
     def edits(number: int) -> list[scube.Pixels]:
         random, photo = np.random.default_rng(number), originals[number]
-        scene, pictures = pipeline.analyse(photo), []
-        for _ in range(EDITS_PER_PHOTO):
-            if random.random() < _DAMAGED_SHARE:
-                pictures.append(_damaged(photo, originals[number - 1], random))
-                continue
-            seeds = groups[random.choice(len(groups), p=list(_SEED_SHARES.values()))]
-            seed, strength = seeds[random.integers(len(seeds))], min(1, random.uniform(0.25, 1.1))
-            own_colours = bool(random.random() < _OWN_COLOURS_SHARE)
-            edit = pipeline.stylize(scene, seed, strength, keep_colours=own_colours)
-            pictures.append(np.asarray(edit))
-        return pictures
+        scene = pipeline.analyse(photo)
+        pictures = [edit(scene, random) for _ in range(_CANDIDATES)]
+        first, *others = pictures[: EDITS_PER_PHOTO - _FAVOURITES]
+        if random.random() < _DAMAGED_SHARE:
+            first = _damaged(photo, originals[number - 1], random)
+        return [first, *others, *nlargest(_FAVOURITES, pictures[len(others) + 1 :], merit)]
 
-    return [edit for n in progress(range(len(originals)), "Stylizing") for edit in edits(n)]
+    return [each for n in progress(range(len(originals)), "Stylizing") for each in edits(n)]
 
 
 def _damaged(

@@ -35,7 +35,9 @@ _HABIT = 0.006
 _COLOUR_WEIGHTS = (0.13, 0.45, 0.45)
 _DIRECTION_WEIGHT = 0.01
 _NEIGHBOURHOOD = 4.0
-_TINT = 0.075
+_RELIEF = 0.82
+"""The share of the marks' light and shade that is kept."""
+_TINT = 0.074
 """The mean chroma that a tile's marks are raised towards."""
 _POPULARITY = 0.55
 """The share of a piece's mean fit that is taken off, so that no one motif is used everywhere."""
@@ -55,8 +57,11 @@ def direction_of(products: Tensor) -> Tensor:
     return products[:, :2] / (products[:, 2:] + 5e-5)
 
 
-def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
-    """Faint strokes are strengthened and harsh ones tamed. `motifs` scales the larger shapes."""
+def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor, gains: Tensor) -> Brushwork:
+    """Faint strokes are strengthened and harsh ones tamed.
+
+    `motifs` scales the larger shapes, and `gains` the marks' Y, Cb and Cr.
+    """
     half = to_ycc(shrunk(tile, 2))
     small = shrunk(half, 2)
     broad = smooth(small, 3.5 * scale, wrap=True)
@@ -72,8 +77,8 @@ def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor) -> Brushwork:
     rest = (shapes - broad) * bold_gain - shapes * fine_gain
     # Colour that varies costs a picture less of its content than light that varies.
     tints = length((small * fine_gain + rest)[:, 1:]).mean()
-    vivid = (_TINT / tints).clamp(1.0, 2.4)[None]
-    weighted = torch.cat([vivid * 0 + 1, vivid, vivid])[:, None, None]
+    vivid = (_TINT / tints).clamp(1.05, 2.6)[None]
+    weighted = (torch.cat([vivid * 0 + _RELIEF, vivid, vivid]) * gains)[:, None, None]
     # One matrix does in RGB what `weighted` does in YCbCr, which saves converting the whole tile.
     identity = torch.eye(3, device=tile.device)[None, :, :, None]
     tinting = to_rgb(to_ycc(identity) * weighted)[0, :, :, 0]

@@ -10,9 +10,11 @@ _SAMPLES = 768
 _DIRECTIONS = 48
 _LAYER_WEIGHTS = (0.7, 0.4, 1.0, 1.3, 1.0)
 """Pixels, then relu1_1 to relu4_1."""
-_CONTENT_WEIGHT = 0.6
-_DRIFT_WEIGHT = 12
+_CONTENT_WEIGHT = 0.3
+_DRIFT_WEIGHT = 20
 """Without it, every photo would take its painting's overall cast."""
+_DETAIL_WEIGHT = 38
+"""Bolder strokes cost the square of their boldness, so α sets it, where it would only switch it."""
 
 
 def perceptual_loss(
@@ -29,7 +31,9 @@ def perceptual_loss(
         for weight, *pair in zip(_LAYER_WEIGHTS, ours, style, strict=True)
     ]
     drift = functional.avg_pool2d(painted - photo, 8).square().mean()
-    return _CONTENT_WEIGHT * lost + _DRIFT_WEIGHT * drift + alpha * torch.stack(distances).sum() / 2
+    detail = functional.mse_loss(painted, photo) - drift
+    content_loss = _CONTENT_WEIGHT * lost + _DRIFT_WEIGHT * drift + _DETAIL_WEIGHT * detail
+    return content_loss + alpha * torch.stack(distances).sum() / 2
 
 
 def _points(features: Tensor) -> Tensor:

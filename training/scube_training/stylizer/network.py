@@ -12,8 +12,10 @@ _BORROWED_COLOUR = (0.08, 0.22, 0.22)
 """How much of a piece's own broad colour it brings with it."""
 _FLATTENING = 0.6
 """How far the photo's detail gives way to two tones, under full cover."""
-_RAGGED = 5.5
+_RAGGED = 7.0
 """How far a mark pushes an edge aside."""
+_FADING = (0.85, 0.4, 0.4)
+"""The gains of the strength that scale the marks, in YCbCr."""
 
 
 def paint(
@@ -22,10 +24,10 @@ def paint(
     """The painting in RGB, and how far paint covers the photo at each pixel.
 
     `amounts` are the seed's `colour`, `strokes` and `motifs`. A low `strength` gives up the
-    motifs first, and keeps more of the strokes and the colour, so it is still a painting.
+    motifs and the strokes' relief first. It keeps their colour, so it is no embossed watermark.
     """
     colour, strokes, motifs = amounts.split(1)
-    scale, body = ruler[-1] / TILE_BLOCKS, strength**0.6
+    scale, body, finishing = ruler[-1] / TILE_BLOCKS, strength**0.6, strength**0.3
     side = ruler.shape[0] * BLOCK
     tile = functional.interpolate(tile, (side, side), mode="bilinear")
     samples = functional.interpolate(shrunk(tile, 4), (20, 20), mode="nearest")
@@ -33,19 +35,20 @@ def paint(
     shift = mixed(shifts.T.contiguous(), sketch.groups)
 
     wanted = sketch.block_colours + shrunk(shift, BLOCK // 2)
-    brushwork = read_brushwork(tile, scale, motifs * strength)
+    gains = strength ** strength.new_tensor(_FADING)
+    brushwork = read_brushwork(tile, scale, motifs * strength, gains)
     marks, broad = lay_brushwork(brushwork, wanted, sketch.direction, sketch.offsets, scale)
     borrowed = smooth(broad - wanted, 0.9 * scale)
     borrowed = borrowed * (borrowed.new_tensor(_BORROWED_COLOUR)[:, None, None] * colour)
-    shift = (shift + enlarged(borrowed, BLOCK // 2)) * sketch.recolouring + sketch.finish
+    shift = (shift + enlarged(borrowed, BLOCK // 2)) * (sketch.recolouring * strength**0.55)
 
     cover = sketch.cover * body
     tone = (sketch.tone + luma(marks) * (_RAGGED * strokes)).clamp(0.0, 1.0)
     flattened = (sketch.to_dark + sketch.to_light * tone) * (cover * _FLATTENING)
     painted = (
         sketch.pixels
-        + enlarged(to_rgb(shift * strength**0.7), 2)
-        + (flattened + sketch.sharpening * body)
-        + marks * (sketch.texturing * (strokes * body))
+        + enlarged(to_rgb(shift + sketch.finish * finishing), 2)
+        + (flattened + sketch.sharpening * finishing)
+        + marks * (sketch.texturing * strokes)
     )
     return painted, cover

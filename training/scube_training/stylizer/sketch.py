@@ -24,7 +24,7 @@ MAPS = ("subject", "faces", "skin", "text")
 """The Scene's maps that a sketch reads, in this order."""
 
 _CUES = 5
-_SHARPENING = 0.9
+_SHARPENING = 1.15
 _LEVEL = (-0.45, 0)
 """Where the photo has no direction, strokes lie level, as a painter's do in a sky or on water."""
 
@@ -99,7 +99,7 @@ class Sketcher(nn.Module):
         # Marks go where the photo says least, so what it shows stays legible.
         marks = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus) * paint_amount
         cover = allowed * (1 - 0.9 * focus) * paint_amount.clamp(0.0, 1.0)
-        crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.6 * spared)
+        crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.7 * spared)
 
         mean, dark, span = _two_tones(light, scale)
         planes = torch.cat([marks, cover, crispness, mean, dark, span], 1)
@@ -166,5 +166,5 @@ def _finish(colours: Tensor, focus: Tensor, outer: Tensor) -> Tensor:
     light, chroma = colours.split([1, 2], 1)
     mean = light.mean()
     exposure = (1.0 * (0.48 - mean)).clamp(-0.15, 0.25) + 0.08
-    lift = exposure + 0.12 * focus - 0.4 * outer + 0.7 * (light - mean)
-    return torch.cat([light * (1 - light) * lift, 0.35 * chroma], 1)
+    lift = exposure + 0.28 * focus - 0.55 * outer + 0.7 * (light - mean)
+    return torch.cat([light * (1 - light) * lift, (0.38 + 0.14 * focus) * chroma], 1)

@@ -25,7 +25,7 @@ from scube_training.stylizer.sketch import Sketch, Sketcher
 _PHOTOS = 300
 _PICTURES_PER_STEP = 2
 _CROP = 128
-_STRENGTH = 0.55
+_STRENGTH = 0.35
 """The painter learns at this strength, so that a photo which can take more paint can get it."""
 
 
