@@ -34,6 +34,7 @@ _SEARCH = {
     "loss_exponent": trials.LOSS_EXPONENT,
     "appeal_aim": trials.APPEAL_AIM,
     "weaker": trials.WEAKER,
+    "faintest": trials.FAINTEST,
     "shortlist": choice.SHORTLIST,
     "hope_factor": choice.HOPE_FACTOR,
     "hope_slack": choice.HOPE_SLACK,

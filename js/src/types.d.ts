@@ -59,6 +59,7 @@ export interface Rules {
   near_floor: number;
   loss_exponent: number;
   appeal_aim: number;
+  faintest: number;
   weaker: number;
   shortlist: number;
   hope_factor: number;

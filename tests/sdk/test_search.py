@@ -194,6 +194,15 @@ def test_taste_weighs_in_the_choice_and_limits_the_loss_of_appeal(judged):
     assert (trial.strength, trial.appeal) == (0.4, pytest.approx(-0.4, abs=0.001))
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_faint"),
+    [({"taste": True}, False), ({"taste": True, "min_fidelity": 0.61}, True)],
+)
+def test_taste_allows_a_faint_edit_only_under_a_raised_floor(judged, settings, is_faint):
+    pipeline, _ = shifting({"scarlet": (200, 0, 0)}, **judged)
+    assert pipeline.enhance(grey(55), min_gain=0, **settings).strength == (0.2 if is_faint else 0)
+
+
 def test_taste_governs_only_built_in_seeds_under_the_built_in_scorer(judged):
     own, _ = shifting({"red": (100, 0, 0), "blue": (0, 0, 30)}, **judged)
     assert own.enhance(grey(100)).seed == "red"

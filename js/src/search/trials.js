@@ -50,7 +50,7 @@ export class Search {
    */
   async best(seed, forecast = 0) {
     const drafts = await this.canvas.drafts(seed);
-    let strength = rounded(forecast || this.rules.first_strength);
+    let strength = this.#allowed(seed, forecast || this.rules.first_strength);
     /** @type {Trial | undefined} */
     let best;
     for (let count = 1; count <= this.rules.tries; count++) {
@@ -93,7 +93,7 @@ export class Search {
   async weakened({ seed, strength }) {
     const { tries, weaker } = this.rules;
     for (let count = 1; weaker && count < tries; count++) {
-      strength = rounded(strength * weaker);
+      strength = this.#allowed(seed, strength * weaker);
       const found = await this.atFullSize({ seed, strength });
       if (this.passes(found[0])) return found;
     }
@@ -117,7 +117,7 @@ export class Search {
     const gain = (score - this.before.score) * judge.manifest.direction;
     const fidelity = withFidelity ? await judge.fidelity(scene, edited) : 1;
     const trial = { seed, strength, score, gain, fidelity, spent: 0, merit: gain };
-    const taste = (this.#taste ?? seed.taste) && judge.manifest.taste;
+    const taste = this.#tasteFor(seed);
     if (!taste) return trial;
     const appeal = (await judge.appeal(edited)) - (await judge.appeal(scene));
     return { ...trial, spent: -appeal / taste.most_lost, merit: gain + taste.weight * appeal };
@@ -138,14 +138,23 @@ export class Search {
       appeal_aim / Math.max(trial.spent, 1e-3),
     );
     // Each try that fails backs off harder, so that the last one passes.
-    return rounded(trial.strength * (passes ? Math.max(room, 1) ** loss_exponent : room ** count));
+    const factor = passes ? Math.max(room, 1) ** loss_exponent : room ** count;
+    return this.#allowed(trial.seed, trial.strength * factor);
   }
-}
 
-/**
- * To a whole percentage from 1 to 100.
- * @param {number} strength
- */
-function rounded(strength) {
-  return Math.max(1, Math.floor(Math.min(1, strength) * 100 + 0.5)) / 100;
+  /**
+   * The nearest whole percentage that the seed may have.
+   * @param {Seed} seed
+   * @param {number} strength
+   */
+  #allowed(seed, strength) {
+    const isHeld = this.#tasteFor(seed) && this.#floor <= this.rules.min_fidelity;
+    const nearest = Math.round(Math.min(1, strength) * 100) / 100;
+    return Math.max(isHeld ? this.rules.faintest : 0.01, nearest);
+  }
+
+  /** @param {Seed} seed */
+  #tasteFor(seed) {
+    return (this.#taste ?? seed.taste) && this.#judge.manifest.taste;
+  }
 }

@@ -27,6 +27,8 @@ APPEAL_AIM = 0.8
 """A try that loses too much appeal is followed by one that aims at this share of the limit."""
 WEAKER = 0.75
 """The share of its strength that is left to an edit which failed a floor at full size."""
+FAINTEST = 0.3
+"""A weaker painting looks like a watermark, so taste allows it only under a raised floor."""
 
 _SEEDS_PER_BATCH = 8
 
@@ -98,7 +100,7 @@ class Search:
     def weakened(self, trial: Trial) -> tuple[Trial, Frame] | None:
         """The same for a lower strength that passes the floors, if one is soon found."""
         for _ in range(1, TRIES):
-            weaker = replace(trial, strength=_rounded(trial.strength * WEAKER), draft=None)
+            weaker = replace(trial, strength=self._allowed(trial.seed, trial.strength * WEAKER), draft=None)
             trial, frame = self.at_full_size(weaker)
             if self.passes(trial):
                 return trial, frame
@@ -110,7 +112,7 @@ class Search:
     def _try_together(self, seeds: Sequence[Seed], forecast: Mapping[Seed, float]) -> list[Trial]:
         drafts = {seed: self.canvas.drafts(seed) for seed in seeds}
         passed: dict[Seed, list[Trial]] = {seed: [] for seed in seeds}
-        pending = {seed: _rounded(forecast.get(seed, FIRST_STRENGTH)) for seed in seeds}
+        pending = {seed: self._allowed(seed, forecast.get(seed, FIRST_STRENGTH)) for seed in seeds}
         for count in range(1, TRIES + 1):
             if not pending:
                 break
@@ -142,7 +144,13 @@ class Search:
             APPEAL_AIM / max(self._appeal_spent(trial), 1e-3),
         )
         # Each try that fails backs off harder, so that the last one passes.
-        return _rounded(trial.strength * (max(room, 1) ** LOSS_EXPONENT if passes else room**count))
+        factor = max(room, 1) ** LOSS_EXPONENT if passes else room**count
+        return self._allowed(trial.seed, trial.strength * factor)
+
+    def _allowed(self, seed: Seed, strength: float) -> float:
+        """The nearest whole percentage that the seed may have."""
+        is_held = self._taste_for(seed) and self.floor <= DEFAULT_MIN_FIDELITY
+        return max(FAINTEST if is_held else 0.01, int(min(1, strength) * 100 + 0.5) / 100)
 
     def _appeal_spent(self, trial: Trial) -> float:
         """The appeal that it loses, as a share of what it may."""
@@ -160,8 +168,3 @@ def batches(seeds: Sequence[Seed], size: int) -> Iterator[Sequence[Seed]]:
 def _drawn(tries: Sequence[Callable[[], Draft]]) -> list[Draft]:
     """The first goes alone, as it also does the work on the photo that the others share."""
     return [tries[0](), *side_by_side(lambda draw: draw(), tries[1:])]
-
-
-def _rounded(strength: float) -> float:
-    """To a whole percentage from 1 to 100."""
-    return max(1, int(min(1, strength) * 100 + 0.5)) / 100

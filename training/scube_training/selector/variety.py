@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scube.search.trials import DEFAULT_TOP
 
 _STEP = 5e-5
-_MOST = 0.02
+_MOST = 0.03
 _WORTH_CHANGING = 0.5
 """Of the mean best gain. Photos that gain less are mostly left alone, so they don't count."""
 
