@@ -18,7 +18,7 @@ HEIGHT, GAP = 400, 8
 def main(output: Path = Path("docs/images/before-after.jpg")) -> None:
     results = [
         scube.enhance(photo)
-        for photo in (data.camera(), load_sample_image("china.jpg"), data.coffee())
+        for photo in (data.camera(), load_sample_image("china.jpg"), data.rocket())
     ]
     widths = [round(HEIGHT * each.image.width / each.image.height) for each in results]
     sheet = Image.new("RGB", (sum(widths) + 2 * GAP, 2 * HEIGHT + GAP), "white")

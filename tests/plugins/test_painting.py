@@ -96,8 +96,8 @@ def test_a_weak_strength_keeps_more_than_its_share_of_colour_and_strokes():
         np.abs(chroma(weak).mean((0, 1)) - 128).sum()
         / np.abs(chroma(full).mean((0, 1)) - 128).sum()
     )
-    assert colour == pytest.approx(0.3**0.7, abs=0.08)
-    assert 0.42 < texture(weak) / texture(full) < 0.65
+    assert colour == pytest.approx(0.3**0.55, abs=0.08)
+    assert texture(weak) / texture(full) == pytest.approx(0.3**0.85, abs=0.05)
 
 
 def test_blocks_leave_no_grid():

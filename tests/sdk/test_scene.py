@@ -43,12 +43,12 @@ def test_one_trunk_pass_serves_all_that_is_asked_of_a_picture(passes):
     class Once(scube.OnnxSelector):
         def forecast(self, scene, seeds):
             super().forecast(scene, seeds)
-            return {"crisp": scube.Forecast(1, 0.1)}
+            return {"crisp": scube.Forecast(1, 0.4)}
 
     pipeline = scube.Pipeline(seeds="crisp")
     trunk = pipeline.objective.only_scorer.instance
     pipeline = scube.Pipeline(seeds="crisp", selector=Once(MODELS / "selector.onnx", trunk))
-    assert pipeline.enhance(EXAMPLE, min_gain=-1).strength == 0.1
+    assert pipeline.enhance(EXAMPLE, min_gain=-1).strength == 0.4
     assert passes["scorer"] == 3
 
 

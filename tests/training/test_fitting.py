@@ -72,7 +72,7 @@ def test_a_photo_is_left_out_with_all_its_ratings_and_names(tmp_path, unrelated)
     once, copied = fitted("{}.png"), fitted("{}.png", "./{}.PNG", "copy-{}.jpg")
     assert fitted("{}.png", "./{}.PNG") == once
     assert copied["ratings"] == 40
-    assert copied["validation"] < 3 / 40**0.5
+    assert copied["validation"] == pytest.approx(once["validation"], abs=0.1)
 
 
 def test_a_photo_is_left_out_with_its_edited_version(tmp_path, unrelated):

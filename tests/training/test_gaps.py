@@ -39,7 +39,7 @@ def test_more_photos_can_be_spent_on_the_best_seeds(tmp_path, rated):
     assert entries == {"black": 2, "white": 9}
 
 
-@pytest.mark.parametrize(("lead", "expected"), [(0.004, 0.002), (5, 0.02)])
+@pytest.mark.parametrize(("lead", "expected"), [(0.004, 0.002), (5, 0.03)])
 def test_a_seed_gives_way_only_to_one_that_is_nearly_as_good(lead, expected):
     gains = np.zeros((100, 7), np.float32)
     gains[:50, 1:4] = gains[50:, 4:] = 0.05

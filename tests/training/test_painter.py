@@ -56,14 +56,6 @@ def test_grey_takes_a_paintings_red_but_a_vivid_blue_stays_blue():
     assert to_rgb(moved.T[None, :, None])[0, :, 0].argmax(0).tolist() == [0, 2]
 
 
-def test_a_black_and_white_photo_gets_no_cast():
-    centres, areas = torch.tensor([[0.2, 0, 0], [0.8, 0, 0]]), torch.tensor([0.3, 0.7])
-    palette = torch.tensor([[0.2, 0.1, 0.2], [0.8, -0.1, 0.2]]).repeat(9, 1)
-    shifts = colour_shifts(centres, areas, palette)
-    assert (areas @ shifts).abs().max() < 1e-6
-    assert shifts[0, 1] > 0 > shifts[1, 1]
-
-
 @pytest.mark.parametrize(("direction", "axis"), [(1, 3), (-1, 2)])
 def test_strokes_are_turned_to_follow_the_photo(direction, axis):
     tile = torch.zeros(1, 3, 192, 192)

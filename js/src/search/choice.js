@@ -60,10 +60,16 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
       else if (enough(winner)) return { winner, frame, alternatives: best };
     }
     // Only trusted forecasts can tell that the seeds which they put last would gain less.
-    if (untried.length && !(trusted && anyPassed)) {
+    if (untried.length && !trusted) {
       const [next, more] = await shortlist(search, untried.splice(0), few, margin);
       batch = next;
       waiting.push(...more);
+    } else if (untried.length && !anyPassed) {
+      // The next in line are as bold as those that failed, so it samples the whole ranking.
+      const step = Math.ceil(untried.length / few);
+      const all = untried.splice(0);
+      batch = all.filter((_, index) => index % step === 0);
+      untried.push(...all.filter((_, index) => index % step));
     } else batch = waiting.splice(0, few);
   }
   const found = tooStrong && (await search.weakened(tooStrong));

@@ -1,6 +1,7 @@
 """Which seeds get tried, and the rule by which one of them is accepted."""
 
 import heapq
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -68,9 +69,13 @@ def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
             elif final.gain > margin:
                 return Choice(final, frame, best)
         # Only trusted forecasts can tell that the seeds which they put last would gain less.
-        if untried and not (plan.trusted and any_passed):
+        if untried and not plan.trusted:
             batch, more = _shortlist(search, untried, few, margin)
             waiting, untried = waiting + more, []
+        elif untried and not any_passed:
+            # The next in line are as bold as those that failed, so it samples the whole ranking.
+            batch = untried[:: math.ceil(len(untried) / few)]
+            untried = [seed for seed in untried if seed not in batch]
         else:
             batch, waiting = waiting[:few], waiting[few:]
     if too_strong and (found := search.weakened(too_strong)) and found[0].gain > margin:

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from scube_training.stylizer.planes import enlarged, length, ramp, shrunk, smooth, summed
+from scube_training.stylizer.planes import enlarged, length, shrunk, smooth, summed
 
 # A grey and six hues at each of three lightnesses, in units of the photo's own spread.
 _ANCHORS = torch.tensor(
@@ -82,6 +82,4 @@ def colour_shifts(centres: Tensor, areas: Tensor, palette: Tensor) -> Tensor:
     moved = own + step / (1 + reluctance * length(step).square())
     moved = moved * (1.05 * vividness / (length(moved) + 0.02)).clamp(1.0, 1.6)
     lighter = 0.15 * (weights @ palette[:, :1] - centres[:, :1])
-    # A cast over a whole black-and-white photo would look like a faded print.
-    cast = areas @ (moved - own) * ramp(areas @ vividness, 0.03, 0.008)
-    return torch.cat([lighter - areas @ lighter, moved - own - cast], 1)
+    return torch.cat([lighter - areas @ lighter, moved - own], 1)
