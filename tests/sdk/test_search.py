@@ -39,6 +39,11 @@ class Says:
         return self.forecasts
 
 
+class NoRed(PixelFidelity):
+    def fidelity(self, original, edits):
+        return [float(edit[0, 0, 0] == original[0, 0, 0]) for edit in edits]
+
+
 class Choosy(Brightness):
     def margin(self, score):
         return 0.2
@@ -148,11 +153,15 @@ def test_misleading_forecasts_dont_leave_a_photo_alone(settings):
     assert pipeline.enhance(grey(255), **settings).reason == "no seed gains enough"
 
 
-def test_the_search_goes_on_past_seeds_that_only_look_good_without_the_floor():
-    class NoRed(PixelFidelity):
-        def fidelity(self, original, edits):
-            return [float(edit[0, 0, 0] == original[0, 0, 0]) for edit in edits]
+def test_when_the_favourites_fail_the_floor_a_few_seeds_of_all_ranks_are_tried():
+    shifts = {f"s{rank}": (120 * (rank < 40), 0, 30) for rank in range(63)}
+    selector = Says(**{name: -rank for rank, name in enumerate(shifts)})
+    pipeline, tries = shifting(shifts, selector=selector, fidelity=NoRed())
+    assert pipeline.enhance(grey(9)).seed == "s43"
+    assert list(tries) == [f"s{rank}" for rank in (0, 1, 2, 3, 13, 23, 33, 43, 53)]
 
+
+def test_the_search_goes_on_past_seeds_that_only_look_good_without_the_floor():
     shifts = {f"red{by}": (by, 0, 0) for by in range(120, 130)}
     assert shifting(shifts, fidelity=NoRed())[0].enhance(grey(9)).seed is None
     pipeline, _ = shifting(shifts | {"blue": (0, 0, 30)}, fidelity=NoRed())
