@@ -89,7 +89,7 @@ export async function shrink(bundle, pixels) {
     const strip = { rows: rows(pixels, top, bottom), top: scalar(top), height: scalar(height) };
     const { sums } = await bundle.graph("shrink", strip);
     const values = new Float32Array(sums.data);
-    unfinished.forEach((value, index) => (values[index] += value));
+    for (let index = 0; index < unfinished.length; index++) values[index] += unfinished[index];
     across = sums.dims[1];
     unfinished = values.subarray(-SHARED_ROWS * across * 3);
     parts.push(values.subarray(0, -unfinished.length));

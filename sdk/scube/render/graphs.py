@@ -126,7 +126,7 @@ def _enlarge(models: Sequence[OnnxModel], values: Values, scene: Scene, photo: P
 
 def _run(model: OnnxModel, values: Values, scene: Scene) -> Values:
     maps = scene.maps([name for name in model.inputs if name in MAPS and name not in values])
-    known = {"image": scene.image, **maps, **values}
+    known: Values = {"image": scene.image, **maps, **values}
     for name in model.inputs:
         if name not in known:
             offered = ", ".join(dict.fromkeys(["image", *MAPS, *values]))
