@@ -8,6 +8,7 @@ from PIL import Image
 
 import scube
 from scube.testing import sample_picture
+from scube_plugins.locations import MODELS
 from scube_training.evaluation.s_cube_data import at_each_alpha
 from scube_training.paintings import read_paintings
 from scube_training.runs import Schedule
@@ -98,6 +99,11 @@ def test_a_trained_painter_exports_as_a_pack(cli, paintings, rated, tmp_path):
         shipped.file("tile"),
         pipeline.seed("red").file("sketch"),
     )
+
+
+def test_a_pack_without_a_painter_has_no_alpha(pipeline):
+    with pytest.raises(scube.InputError, match="not a pack that `scube export stylizer` wrote"):
+        at_each_alpha([pipeline.seed("klimt-the-kiss")], [MODELS / "photographic"])
 
 
 def test_refining_a_seed_changes_only_its_amounts(tmp_path, rated, pipeline, monkeypatch):

@@ -93,7 +93,9 @@ export class Search {
   async weakened({ seed, strength }) {
     const { tries, weaker } = this.rules;
     for (let count = 1; weaker && count < tries; count++) {
-      strength = this.#allowed(seed, strength * weaker);
+      const lower = this.#allowed(seed, strength * weaker);
+      if (lower === strength) break;
+      strength = lower;
       const found = await this.atFullSize({ seed, strength });
       if (this.passes(found[0])) return found;
     }

@@ -100,10 +100,10 @@ class Search:
     def weakened(self, trial: Trial) -> tuple[Trial, Frame] | None:
         """The same for a lower strength that passes the floors, if one is soon found."""
         for _ in range(1, TRIES):
-            weaker = replace(
-                trial, strength=self._allowed(trial.seed, trial.strength * WEAKER), draft=None
-            )
-            trial, frame = self.at_full_size(weaker)
+            strength = self._allowed(trial.seed, trial.strength * WEAKER)
+            if strength == trial.strength:
+                break
+            trial, frame = self.at_full_size(replace(trial, strength=strength, draft=None))
             if self.passes(trial):
                 return trial, frame
         return None

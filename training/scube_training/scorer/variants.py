@@ -61,10 +61,10 @@ def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
         random, photo = np.random.default_rng(number), originals[number]
         scene = pipeline.analyse(photo)
         pictures = [edit(scene, random) for _ in range(_CANDIDATES)]
-        first, *others = pictures[: EDITS_PER_PHOTO - _FAVOURITES]
         if random.random() < _DAMAGED_SHARE:
-            first = _damaged(photo, originals[number - 1], random)
-        return [first, *others, *nlargest(_FAVOURITES, pictures[len(others) + 1 :], merit)]
+            pictures[0] = _damaged(photo, originals[number - 1], random)
+        by_chance = EDITS_PER_PHOTO - _FAVOURITES
+        return pictures[:by_chance] + nlargest(_FAVOURITES, pictures[by_chance:], merit)
 
     return [each for n in progress(range(len(originals)), "Stylizing") for each in edits(n)]
 

@@ -15,7 +15,7 @@ _FLATTENING = 0.6
 _RAGGED = 7.0
 """How far a mark pushes an edge aside."""
 _FADING = (0.85, 0.4, 0.4)
-"""The gains of the strength that scale the marks, in YCbCr."""
+"""The powers of the strength that scale the marks, in YCbCr."""
 
 
 def paint(
