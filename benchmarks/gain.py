@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 import typer
 from judge import CachedResMem
 from matplotlib.figure import Figure
@@ -104,7 +105,11 @@ def main(
     originals = [np.asarray(photo) for photo in photos]
     before, tokens = judge(originals, len(photos))[:, 0], content(originals, len(photos))
     clip, laion = FrozenFeatures(CLIP, cache), AppealJudge(data / LAION)
-    appeal_before = laion(clip(originals, len(photos)))
+
+    def appeal_of(some: list[np.ndarray]) -> np.ndarray:
+        return laion(torch.from_numpy(clip(some, len(some)))).numpy()
+
+    appeal_before = appeal_of(originals)
     forgettable = before < FORGETTABLE
     outcomes, rows = {}, []
     for name, edit in methods(data, winners).items():
@@ -115,7 +120,7 @@ def main(
         outcomes[name] = Outcome(gains, kept)
         shares = [f"{np.mean(each):.1%}" for each in (gains < WORSE, changed)]
         kept_text = f"{kept.mean():.2f}, {np.percentile(kept, 5):.2f}"
-        appeal = (laion(clip(edits, len(edits))) - appeal_before)[changed]
+        appeal = (appeal_of(edits) - appeal_before)[changed]
         appeal_text = f"{appeal.mean():+.2f}, {np.mean(appeal < -1):.1%}"
         both_gains = [with_interval(gains), with_interval(gains[forgettable])]
         rows.append([name, *both_gains, kept_text, appeal_text, *shares])

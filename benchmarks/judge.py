@@ -21,7 +21,7 @@ class CachedResMem(FrozenFeatures):
     """ResMem's score as a one-column feature, with its own resize and crop."""
 
     def __init__(self, cache: Path) -> None:
-        super().__init__("resmem", cache)
+        super().__init__("resmem@227", cache)
 
     def _prepare(self, picture: np.ndarray) -> torch.Tensor:
         return resmem.transformer(Image.fromarray(picture))

@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 import torch
 from helpers import EXAMPLE
-from PIL import Image
 
 import scube
-from scube.testing import check_scorer
+from scube.testing import check_scorer, sample_picture
 from scube_training.datasets import read_rated
 from scube_training.metrics import spearman
 from scube_training.runs import load_checkpoint
+from scube_training.scorer.lessons import Stream
 from scube_training.scorer.teacher import Teacher
 from scube_training.scorer.trained import backbone_weights
+from scube_training.scorer.variants import EDITS_PER_PHOTO, Crops, Edits
+from scube_training.scorer.views import as_planes
 
 BACKBONE = "test_efficientnet"
 TINY = ["--backbone", BACKBONE, "--no-pretrained", "--size", 48, "--steps", 3]
@@ -27,18 +29,45 @@ class Thumbnails:
         pass
 
     def layers(self, pictures, total):
-        small = [np.asarray(Image.fromarray(each).resize((2, 2))).ravel() for each in pictures]
-        return [np.float32(small) - 90]
+        return [each.numpy() for each in self.describe(as_planes(torch.from_numpy(pictures)))]
+
+    def describe(self, pixels):
+        return [torch.nn.functional.adaptive_avg_pool2d(pixels, 2).flatten(1) * 255 - 90]
 
 
 def test_the_teacher_learns_a_function_apart_from_each_games_offset():
-    features = np.random.default_rng(0).normal(size=(400, 3)).astype(np.float32)
-    truth, sets = 0.5 + 0.1 * np.tanh(features[:, 0]), np.arange(400) % 2
+    features = torch.tensor(np.random.default_rng(0).normal(size=(400, 3))).float()
+    truth, sets = 0.5 + 0.1 * features[:, 0].tanh(), torch.arange(400) % 2
     scores = truth + 0.1 * sets - 0.05
     scores[0] += 0.3
     teacher = Teacher([features], scores, sets)
-    assert teacher([features]) - teacher.own_pull == pytest.approx(truth, abs=0.05)
+    assert torch.allclose(teacher([features]) - teacher.own_pull, truth, atol=0.05)
     assert teacher.surprises[0] == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("count", [5, 32, 100])
+def test_a_stream_holds_its_latest_lessons_however_it_got_there(monkeypatch, count):
+    def label(parts):
+        return {"scores": torch.cat(parts)}
+
+    monkeypatch.setattr("scube_training.scorer.lessons._MOST_HELD", 64)
+    numbers = np.arange(count)[:, None].repeat(2, 1)
+    unbroken = Stream(numbers, count, 2, label, lot=16, workers=0)
+    for done in np.linspace(0, 1, 12):
+        resumed = Stream(numbers, count, 2, label, lot=16, workers=0)
+        unbroken.advance(done)
+        resumed.advance(done)
+        assert torch.equal(resumed.held["scores"], unbroken.held["scores"])
+    assert sorted(unbroken.held["scores"][:, 0].tolist()) == list(range(count))[-32:]
+
+
+@pytest.mark.parametrize(("kind", "members"), [(Crops, 1), (Edits, 1 + EDITS_PER_PHOTO)])
+def test_a_variant_follows_from_its_number(kind, members):
+    variants = kind([sample_picture(40, 60, n) for n in range(2)], np.array([0.5, 0.5]), 32)
+    first, second, again = (variants[number] for number in (7, 8, 7))
+    assert first.shape == (members, 32, 32, 3)
+    assert np.array_equal(first, again)
+    assert len({each.tobytes() for each in (*first, *second)}) == 2 * members
 
 
 def test_a_scorer_learns_human_scores_and_can_be_started_from(cli, rated):
@@ -56,9 +85,9 @@ def test_a_scorer_learns_human_scores_and_can_be_started_from(cli, rated):
 
 
 def test_a_distilled_scorer_learns_every_head(cli, rated, monkeypatch):
-    monkeypatch.setattr("scube_training.scorer.examples.FrozenFeatures", Thumbnails)
+    monkeypatch.setattr("scube_training.scorer.panel.FrozenFeatures", Thumbnails)
     monkeypatch.setattr(
-        "scube_training.scorer.examples.AppealJudge", lambda _: lambda rows: 5 - rows.mean(1) / 50
+        "scube_training.scorer.panel.AppealJudge", lambda *_: lambda rows: 5 - rows.mean(1) / 50
     )
     distil = ["--teacher", "t", "--crops", 5, "--stylized", 40, "--appeal", "weights"]
     cli("train", "scorer", rated, *TINY, *distil, "-o", "run")

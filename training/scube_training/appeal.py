@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 
 from scube.errors import missing_file
 from scube_training.backbones import CLIP, create_backbone
@@ -13,14 +12,15 @@ from scube_training.backbones import CLIP, create_backbone
 class AppealJudge:
     """`weights` is LAION's head for ViT-B/32."""
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: Path, device: str = "cpu") -> None:
         if not weights.is_file():
             raise missing_file(weights)
-        self._head = torch.load(weights, map_location="cpu", weights_only=True)
+        self._head = torch.load(weights, map_location=device, weights_only=True)
         self._projection = create_backbone(CLIP, pretrained=True)[1].get_submodule("head")
+        self._projection.to(device)
 
     @torch.no_grad()
-    def __call__(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
+    def __call__(self, features: Tensor) -> Tensor:
         """From 1 to 10, for each row of `FrozenFeatures(CLIP, ...)`."""
-        embedding = torch.nn.functional.normalize(self._projection(torch.from_numpy(features)))
-        return (embedding @ self._head["weight"][0] + self._head["bias"]).numpy()
+        embedding = torch.nn.functional.normalize(self._projection(features))
+        return embedding @ self._head["weight"][0] + self._head["bias"]

@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
+from torch.nn import functional
 
 from scube.files import atomic_write
 from scube.progress import progress
@@ -27,7 +28,7 @@ DEFAULT_SIZE = 224
 CONTENT_JUDGE = "facebook/dinov2-small"
 """The network whose class tokens define "content kept"."""
 
-_BATCH = 16
+_BATCH = {"cpu": 16, "cuda": 512}
 _PICTURES_PER_SHARD = 256
 
 
@@ -83,18 +84,26 @@ class FrozenFeatures:
         features = np.array([self._known[key] for key in keys], np.float32)
         return np.split(features, np.cumsum(self._widths[:-1], dtype=int), 1)
 
-    @torch.inference_mode()
+    @torch.no_grad()
+    def describe(self, pixels: Tensor) -> list[Tensor]:
+        """The `layers` of N×3×H×W pictures in [0, 1], with no cache."""
+        rows = []
+        for batch in pixels.split(_BATCH.get(self.device, _BATCH["cpu"])):
+            output = self._network(self._resized(batch.to(self.device)).to(self.precision))
+            rows.append(output if isinstance(output, list) else [output])
+        return [torch.cat(layer).float() for layer in zip(*rows, strict=True)]
+
+    def _resized(self, pixels: Tensor) -> Tensor:
+        if pixels.shape[-1] == self.size:
+            return pixels
+        return functional.interpolate(pixels, self.size, mode="bicubic", antialias=True)
+
     def _compute(self, pictures: dict[str, NDArray[np.uint8]]) -> None:
         if not pictures:
             return
-        rows = []
-        for batch in batched(pictures.values(), _BATCH):
-            pixels = torch.stack([self._prepare(picture) for picture in batch])
-            output = self._network(pixels.to(self.device, self.precision))
-            layers = output if isinstance(output, list) else [output]
-            self._widths = [layer.shape[1] for layer in layers]
-            rows.append(torch.cat(layers, 1).float().cpu())
-        features = torch.cat(rows).numpy().astype(np.float16)
+        layers = self.describe(torch.stack([self._prepare(each) for each in pictures.values()]))
+        self._widths = [layer.shape[1] for layer in layers]
+        features = torch.cat(layers, 1).cpu().numpy().astype(np.float16)
         with atomic_write(self._folder / f"{next(iter(pictures))}.npz", overwrite=True) as file:
             np.savez(file, keys=list(pictures), features=features, widths=self._widths)
         self._known.update(zip(pictures, features, strict=True))

@@ -69,11 +69,13 @@ def train(
     run: Path,
     settings: Mapping[str, Any],
     validate: Callable[[], float] | None = None,
+    prepare: Callable[[float], None] = lambda done: None,
 ) -> float | None:
     """Minimise `loss`, leave `network` with its best weights, and return their validation metric.
 
     `loss` draws its batch with torch's generator, which is reseeded at every step: a resumed run
-    repeats an unbroken one exactly. A higher `validate` is better.
+    repeats an unbroken one exactly. A higher `validate` is better. Before each step, `prepare`
+    is told the share of the steps that are done.
     """
     settings = {**settings, "steps": schedule.steps, "random_seed": schedule.random_seed}
     state: dict[str, Any] = {"settings": settings, "step": 0, "best": -math.inf, "stale": 0}
@@ -93,6 +95,7 @@ def train(
     for step in progress(range(state["step"], schedule.steps), f"Training {settings['kind']}"):
         if state["stale"] >= schedule.patience:
             break
+        prepare(step / schedule.steps)
         torch.manual_seed(schedule.random_seed * 1_000_003 + step)
         for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
             group["lr"] = peak * _warm_cosine((step + 1) / (schedule.steps + 1))

@@ -69,7 +69,7 @@ class ScorerNetwork(nn.Module):
     def judged(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """Scores and appeal, from standardised features."""
         values = self.judge(self.hidden(points * _GAIN))
-        return values[:, 0].sigmoid(), values[:, 1]
+        return values[..., 0].sigmoid(), values[..., 1]
 
 
 def _colour_features(pixels: Tensor) -> Tensor:

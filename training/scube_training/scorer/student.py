@@ -1,80 +1,64 @@
 """The scorer with the parts that only training needs, and what it is trained to minimise."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scube_training.scorer.examples import Examples
 from scube_training.scorer.fidelity import FidelityHead
+from scube_training.scorer.lessons import Lessons
 from scube_training.scorer.network import ScorerNetwork
-from scube_training.splits import balanced_odds
 
-_SCORE_SPREAD = 0.1
-_APPEAL_SPREAD = 1.2
-_EMBEDDING_WEIGHT = 3
-_CHANGE_WEIGHTS = (5, 4)
-"""For scores and for appeal. A search compares one photo's edits, which differ less than photos."""
-
-Describe = Callable[[list[Tensor]], Tensor]
-"""The features of groups of examples, in order. A group's pictures are all cropped alike."""
-
-
-class Batch(NamedTuple):
-    rated: int
-    photos: int
-    families: int
+_SPREADS = {"scores": 0.1, "appeal": 1.2}
+_CHANGE_WEIGHTS = {"scores": 10, "appeal": 12}
+"""A search compares one photo's edits, which differ less than photos do."""
+_EMBEDDING_WEIGHT = 4
+_FIDELITY_WEIGHT = 2.5
 
 
 class Student(nn.Module):
-    def __init__(self, scorer: ScorerNetwork, examples: Examples) -> None:
+    def __init__(self, scorer: ScorerNetwork, lessons: Iterable[Lessons]) -> None:
         super().__init__()
+        known = {name: each for some in lessons for name, each in some.items()}
         embedding_width, token_width = (
-            1 if each is None else each.shape[-1] for each in (examples.embeddings, examples.tokens)
+            known[name].shape[-1] if name in known else 1 for name in ("embeddings", "tokens")
         )
-        self.scorer, self.examples = scorer, examples
+        self.scorer = scorer
         self.fidelity = FidelityHead(scorer.width, token_width)
         self.embed = nn.Linear(scorer.width, embedding_width)
-        self.offsets = nn.Parameter(torch.zeros(len(examples.sets.unique())))
-        appeal = torch.zeros(1) if examples.appeal is None else examples.appeal
-        scorer.judge.bias.data[:] = torch.stack([examples.scores.mean().logit(), appeal.mean()])
-        self._odds = torch.from_numpy(balanced_odds(examples.sets.numpy()))
+        self.offsets = nn.Parameter(torch.zeros(len(known["sets"].unique())))
+        means = [known["scores"].mean().logit(), known.get("appeal", torch.zeros(1)).mean()]
+        scorer.judge.bias.data[:] = torch.tensor(means)
 
     def head_parameters(self) -> list[nn.Parameter]:
         return [each for name, each in self.named_parameters() if "scorer.backbone." not in name]
 
-    def loss(self, describe: Describe, batch: Batch) -> Tensor:
-        examples, device = self.examples, self.offsets.device
-        rated = torch.multinomial(self._odds, batch.rated, replacement=True)
-        groups = list(rated[:, None])
-        if examples.photos > len(examples.sets):
-            groups += list(torch.randint(len(examples.sets), examples.photos, (batch.photos, 1)))
-        if examples.families is not None:
-            families = torch.randint(len(examples.families), (batch.families,))
-            groups += list(examples.families[families])
-        indices = torch.cat(groups)
-        points = self.scorer.standardised(describe(groups))
-        scores, appeal = self.scorer.judged(points)
+    def loss(self, features: Tensor, batch: Sequence[Lessons]) -> Tensor:
+        """`features` has a row for each picture of the batch's parts, in order."""
+        counts = [lessons["scores"].numel() for lessons in batch]
+        parts = self.scorer.standardised(features).split(counts)
+        losses = [
+            self._loss(points.unflatten(0, lessons["scores"].shape), lessons) * len(points)
+            for points, lessons in zip(parts, batch, strict=True)
+        ]
+        return torch.stack(losses).sum() / len(features)
 
-        offsets = (self.offsets - self.offsets.mean())[examples.sets[rated]]
-        scores = scores + functional.pad(offsets, (0, len(scores) - len(rated)))
-        errors = [(scores - examples.scores[indices].to(device)) / _SCORE_SPREAD]
-        if examples.appeal is not None:
-            errors.append((appeal - examples.appeal[indices].to(device)) / _APPEAL_SPREAD)
-        loss = torch.stack(errors).square().mean(1).sum()
-        if examples.embeddings is not None:
+    def _loss(self, points: Tensor, lessons: Lessons) -> Tensor:
+        answers = dict(zip(_SPREADS, self.scorer.judged(points), strict=True))
+        if "sets" in lessons:
+            offsets = self.offsets - self.offsets.mean()
+            answers["scores"] = answers["scores"] + offsets[lessons["sets"], None]
+        terms = []
+        for name in (name for name in answers if name in lessons):
+            errors = (answers[name] - lessons[name]) / _SPREADS[name]
+            terms.append(errors.square().mean())
+            if errors.shape[1] > 1:
+                terms.append(_CHANGE_WEIGHTS[name] * errors.var(1).mean())
+        if "embeddings" in lessons:
             # Matching the teachers' features teaches far more from each picture than one score.
-            plain = indices < examples.photos
-            targets = examples.embeddings[indices[plain]].to(device)
-            similarity = functional.cosine_similarity(self.embed(points[plain]), targets)
-            loss = loss + _EMBEDDING_WEIGHT * (1 - similarity).mean()
-        if examples.tokens is not None:
-            tokens = examples.tokens[families].to(device)
-            shape = tokens.shape[:2]
-            last = slice(-shape.numel(), None)
-            loss = loss + self.fidelity.loss(points[last].unflatten(0, shape), tokens)
-            for weight, each in zip(_CHANGE_WEIGHTS, errors, strict=False):
-                loss = loss + weight * each[last].view(shape).var(1).mean()
-        return loss
+            alike = functional.cosine_similarity(self.embed(points[:, 0]), lessons["embeddings"])
+            terms.append(_EMBEDDING_WEIGHT * (1 - alike).mean())
+        if "tokens" in lessons:
+            terms.append(_FIDELITY_WEIGHT * self.fidelity.loss(points, lessons["tokens"]))
+        return torch.stack(terms).sum()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.metrics.pairwise import rbf_kernel
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from scube_training.fit.kernel_head import Matrix, standardisation
+from scube_training.fit.kernel_head import standardisation
 
 _MAX_EXAMPLES = 8000
 _GAMMA = 0.5
@@ -19,28 +19,32 @@ class Teacher:
     `layers` are matrices of pictures × features. Predictions are for the average of the games.
     """
 
-    def __init__(self, layers: Sequence[Matrix], scores: Matrix, sets: NDArray[np.int_]) -> None:
+    def __init__(self, layers: Sequence[Tensor], scores: Tensor, sets: Tensor) -> None:
         widths = [layer.shape[1] for layer in layers]
-        self._centre, self._scale = standardisation(np.hstack(layers), widths)
-        rows = np.random.default_rng(0).permutation(len(scores))[:_MAX_EXAMPLES]
+        found = standardisation(torch.hstack([*layers]).cpu().numpy(), widths)
+        self._centre, self._scale = map(scores.new_tensor, found)
+        rows = torch.randperm(len(scores), generator=torch.Generator().manual_seed(0))
+        rows = rows[:_MAX_EXAMPLES]
         self._examples = self.points(layers)[rows]
-        games = np.eye(sets.max() + 1, dtype=np.float32)[sets[rows]]
-        kernel = rbf_kernel(self._examples, gamma=_GAMMA) + games @ games.T
-        inverse = np.linalg.inv(kernel + _RIDGE * np.eye(len(rows), dtype=np.float32))
+        games = functional.one_hot(sets)[rows].float()
+        kernel = self._kernel(self._examples) + games @ games.T
+        inverse = (kernel + _RIDGE * torch.eye(len(rows), device=kernel.device)).inverse()
         self._weights = inverse @ (scores[rows] - scores.mean())
         offsets = self._weights @ games
         self._mean = scores.mean() + offsets.mean()
 
         errors = scores - self(layers) - (offsets - offsets.mean())[sets]
-        self.surprises = errors.copy()
+        self.surprises = errors.clone()
         """For each rated picture, its score less the prediction made without it."""
-        self.surprises[rows] = self._weights / np.diag(inverse)
+        self.surprises[rows] = self._weights / inverse.diagonal()
         self.own_pull = self.surprises - errors
         """How far each rated picture's own score moved its prediction."""
 
-    def __call__(self, layers: Sequence[Matrix]) -> NDArray[np.float32]:
-        kernel = rbf_kernel(self.points(layers), self._examples, gamma=_GAMMA)
-        return (kernel @ self._weights + self._mean).astype(np.float32)
+    def __call__(self, layers: Sequence[Tensor]) -> Tensor:
+        return self._kernel(self.points(layers)) @ self._weights + self._mean
 
-    def points(self, layers: Sequence[Matrix]) -> Matrix:
-        return (np.hstack(layers) - self._centre) * self._scale
+    def points(self, layers: Sequence[Tensor]) -> Tensor:
+        return (torch.hstack([*layers]) - self._centre) * self._scale
+
+    def _kernel(self, points: Tensor) -> Tensor:
+        return (-_GAMMA * torch.cdist(points, self._examples).square()).exp()

@@ -1,86 +1,118 @@
-"""New pictures for the teachers to label: crops and edits."""
+"""New pictures for the teachers to label. Each follows from its number alone."""
 
 from collections.abc import Sequence
-from heapq import nlargest
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
+from torch.utils.data import Dataset, get_worker_info
 
 import scube
-from scube.progress import progress
-from scube_training.splits import balanced_odds
+from scube_training.features import squash
 
-EDITS_PER_PHOTO = 4
+EDITS_PER_PHOTO = 7
 
-_CROP_SIDES = (0.55, 0.85)
-_CANDIDATES, _FAVOURITES = 9, 2
-_APPEAL_WEIGHT = 0.03
-_DAMAGED_SHARE = 0.12
+_DAMAGED_SHARE = 0.2
 """Of photos, which get one damaged copy."""
-_OWN_COLOURS_SHARE = 0.08
-_SEED_SHARES = {"default": 0.78, "photographic": 0.14, "painting": 0.08}
+_OWN_COLOURS_SHARE = 0.06
+_SEED_SHARES = {"default": 0.84, "photographic": 0.11, "painting": 0.05}
+_STEEP = np.clip((np.arange(256) - 112) * 8, 0, 255).tolist()
+"""A table that gives a blurred mask a narrow edge."""
 
 
-def random_crops(
-    pictures: Sequence[scube.Pixels], groups: NDArray[np.int_], count: int
-) -> list[scube.Pixels]:
-    generator = np.random.default_rng(0)
-    odds = balanced_odds(groups)
-    crops = []
-    for _ in range(count):
-        picture = pictures[generator.choice(len(pictures), p=odds)]
-        sides = np.array(picture.shape[:2])
-        height, width = size = np.ceil(sides * generator.uniform(*_CROP_SIDES, 2)).astype(int)
-        top, left = generator.integers(sides - size + 1)
-        crop = picture[top : top + height, left : left + width]
-        crops.append(np.ascontiguousarray(crop[:, :: generator.choice([1, -1])]))
-    return crops
+@dataclass
+class _Variants(Dataset[np.ndarray]):
+    """Families of squares, from `photos` that are drawn with these `odds`."""
+
+    photos: Sequence[scube.Pixels]
+    odds: NDArray[np.float64]
+    side: int
+
+    def _crop(self, random: Generator, least: float, size: int | None = None) -> Image.Image:
+        """At least that share of each side, perhaps mirrored or in other colours."""
+        image = Image.fromarray(self.photos[random.choice(len(self.photos), p=self.odds)])
+        shares = (1 - (1 - least) * random.random() ** 1.5) * random.uniform(0.8, 1.1, 2)
+        sides = np.ceil(shares.clip(least, 1) * image.size).astype(int)
+        corner = random.integers(image.size - sides + 1)
+        image = image.crop((*corner.tolist(), *(corner + sides).tolist()))
+        if size:
+            image = image.resize((size, size), Image.Resampling.BICUBIC)
+        if random.random() < 0.5:
+            image = ImageOps.mirror(image)
+        if random.random() < 0.4:
+            image = _recoloured(image, random)
+        if random.random() < 0.15:
+            image.save(buffer := BytesIO(), "JPEG", quality=int(random.integers(65, 96)))
+            image = Image.open(buffer).convert("RGB")
+        return image
 
 
-def random_edits(originals: Sequence[scube.Pixels]) -> list[scube.Pixels]:
-    """`EDITS_PER_PHOTO` edits of each photo in turn, most with the default seeds.
+class Crops(_Variants):
+    """The photos whole, and then crops. Some join two photos, which makes a few go much further."""
 
-    Some are the shipped scorer's favourites among several: a search finds a scorer's mistakes, so
-    that is where it needs teaching.
-    """
-    pipeline = scube.Pipeline()
-    groups = [scube.Pipeline(seeds=tag).seeds for tag in _SEED_SHARES]
+    def __getitem__(self, number: int) -> np.ndarray:
+        if number < len(self.photos):
+            return squash(self.photos[number], self.side)[None]
+        random = np.random.default_rng([0, number])
+        image, kind = self._crop(random, 0.4, self.side), random.random()
+        if kind < 0.25:
+            image = Image.blend(image, self._crop(random, 0.4, self.side), random.uniform(0, 0.5))
+        elif kind < 0.4:
+            patch = Image.fromarray(np.uint8(random.random((3, 3)) < 0.4) * np.uint8(255))
+            mask = patch.resize(image.size, Image.Resampling.BICUBIC).point(_STEEP)
+            image.paste(self._crop(random, 0.4, self.side), mask=mask)
+        return np.array(image)[None]
 
-    def edit(scene: scube.Scene, random: np.random.Generator) -> scube.Pixels:
-        seeds = groups[random.choice(len(groups), p=list(_SEED_SHARES.values()))]
+
+class Edits(_Variants):
+    """A crop, and `EDITS_PER_PHOTO` edits of it, most with the default seeds."""
+
+    def __getitem__(self, number: int) -> np.ndarray:
+        random = np.random.default_rng([1, number])
+        photo = np.asarray(self._crop(random, 0.65))
+        scene = self._pipeline.analyse(photo)
+        edits = [self._edit(scene, random) for _ in range(EDITS_PER_PHOTO)]
+        if random.random() < _DAMAGED_SHARE:
+            edits[0] = _damaged(Image.fromarray(photo), self._crop(random, 0.65), random)
+        return np.stack([squash(each, self.side) for each in (photo, *edits)])
+
+    def _edit(self, scene: scube.Scene, random: Generator) -> scube.Pixels:
+        seeds = self._seeds[random.choice(len(self._seeds), p=list(_SEED_SHARES.values()))]
         seed, strength = seeds[random.integers(len(seeds))], min(1, random.uniform(0.2, 1.1))
         own_colours = bool(random.random() < _OWN_COLOURS_SHARE)
-        return np.asarray(pipeline.stylize(scene, seed, strength, keep_colours=own_colours))
+        return np.asarray(self._pipeline.stylize(scene, seed, strength, keep_colours=own_colours))
 
-    def merit(picture: scube.Pixels) -> float:
-        assessment = pipeline.assess(picture)
-        return assessment.score + _APPEAL_WEIGHT * (assessment.appeal or 0)
+    @cached_property
+    def _pipeline(self) -> scube.Pipeline:
+        return scube.Pipeline(device="cpu", threads=1 if get_worker_info() else None)
 
-    def edits(number: int) -> list[scube.Pixels]:
-        random, photo = np.random.default_rng(number), originals[number]
-        scene = pipeline.analyse(photo)
-        pictures = [edit(scene, random) for _ in range(_CANDIDATES)]
-        if random.random() < _DAMAGED_SHARE:
-            pictures[0] = _damaged(photo, originals[number - 1], random)
-        by_chance = EDITS_PER_PHOTO - _FAVOURITES
-        return pictures[:by_chance] + nlargest(_FAVOURITES, pictures[by_chance:], merit)
-
-    return [each for n in progress(range(len(originals)), "Stylizing") for each in edits(n)]
+    @cached_property
+    def _seeds(self) -> list[tuple[scube.Seed, ...]]:
+        return [scube.Pipeline(seeds=tag, device="cpu").seeds for tag in _SEED_SHARES]
 
 
-def _damaged(
-    photo: scube.Pixels, other: scube.Pixels, generator: np.random.Generator
-) -> scube.Pixels:
+def _recoloured(image: Image.Image, random: Generator) -> Image.Image:
+    grey = np.full((3, 3), 1 / 3)
+    saturation = 0 if random.random() < 0.08 else random.lognormal(0, 0.3)
+    mixing = grey + saturation * (np.eye(3) - grey + random.normal(0, 0.05, (3, 3)))
+    matrix = np.column_stack([mixing * random.lognormal(0, 0.15), np.full(3, random.normal(0, 8))])
+    return image.convert("RGB", tuple(matrix.ravel()))
+
+
+def _damaged(image: Image.Image, other: Image.Image, random: Generator) -> scube.Pixels:
     """Users' seeds can do far worse than ours, and the fidelity head must know it when they do."""
-    image = Image.fromarray(photo)
+    noise = random.integers(256, size=(image.height, image.width, 3), dtype=np.uint8)
     wrecks = [
-        image.filter(ImageFilter.GaussianBlur(image.width / 40)),
-        image.filter(ImageFilter.CONTOUR),
-        image.reduce(12).resize(image.size, Image.Resampling.NEAREST),
-        ImageOps.solarize(image),
-        Image.fromarray(other).resize(image.size),
-        Image.fromarray(generator.integers(256, size=photo.shape, dtype=np.uint8)),
+        lambda: image.filter(ImageFilter.GaussianBlur(image.width / 40)),
+        lambda: image.filter(ImageFilter.CONTOUR),
+        lambda: image.reduce(12).resize(image.size, Image.Resampling.NEAREST),
+        lambda: ImageOps.solarize(image),
+        lambda: other.resize(image.size),
+        lambda: Image.fromarray(noise),
     ]
-    wreck = wrecks[generator.integers(len(wrecks))]
-    return np.asarray(Image.blend(image, wreck, generator.uniform(0.3, 1)))
+    wreck = wrecks[random.integers(len(wrecks))]()
+    return np.asarray(Image.blend(image, wreck, random.uniform(0.3, 1)))

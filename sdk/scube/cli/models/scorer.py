@@ -63,6 +63,7 @@ def train_scorer(
         float, Option(help="The backbone's peak rate, relative to its weights.")
     ] = 2e-3,
     steps: Annotated[int, Option(min=0, help="Optimiser steps; 0 trains only the heads.")] = 2000,
+    batch: Annotated[int, Option(min=16, help="Pictures in a step.")] = 32,
     check_every: CheckEvery = 200,
     random_seed: RandomSeed = 0,
     pretrained: Pretrained = True,
@@ -79,6 +80,7 @@ def train_scorer(
         edit_teachers=tuple(edit_teachers or ()),
         crops=crops,
         stylized=stylized,
+        batch=batch,
         bfloat16=bfloat16,
     )
     correlation = trainer.train_scorer(
