@@ -11,12 +11,14 @@ from scube_training.stylizer.colours import colour_groups, group_means, snapped
 from scube_training.stylizer.planes import (
     edge_products,
     enlarged,
+    length,
     luma,
     mixed,
     ramp,
     shrunk,
     smooth,
     summed,
+    to_rgb,
     to_ycc,
 )
 
@@ -24,7 +26,13 @@ MAPS = ("subject", "faces", "skin", "text")
 """The Scene's maps that a sketch reads, in this order."""
 
 _CUES = 5
+_USUAL_AMOUNT = 1.35
+"""Of paint, at α = 2."""
 _SHARPENING = 1.15
+_FLATTENING = 0.6
+"""How far the photo's detail gives way to two tones, where the photo shows through the paint."""
+_THICK = 1.1
+"""How much of a seed's marks a place takes where the paint hides the photo."""
 _LEVEL = (-0.45, 0)
 """Where the photo has no direction, strokes lie level, as a painter's do in a sky or on water."""
 
@@ -48,10 +56,12 @@ class Sketch(NamedTuple):
     """How much of a seed's marks each place takes."""
     cover: Tensor
     """How far paint replaces the photo's own detail."""
-    to_dark: Tensor
-    """From the photo's light to the darker of the two tones around each pixel."""
+    order: Tensor
+    """How soon paint reaches each place as the strength rises: calm, outer places come first."""
+    underpaint: Tensor
+    """From the photo to the ground that the marks lie on, in RGB."""
     to_light: Tensor
-    """From the darker tone to the lighter."""
+    """From the darker of the two tones around each pixel, which that ground has, to the lighter."""
     tone: Tensor
     """Where the pixel lies between the two, from 0 to 1."""
     block_colours: Tensor
@@ -80,7 +90,8 @@ class Sketcher(nn.Module):
         subject, faces, skin, text = shrunk(maps, 2).split(1, 1)
         spared = _spared(faces, skin, text, groups, scale)
         focus = ramp(snapped(subject, groups, 2.2 * scale), 0.3, 0.7)
-        outer = _outerness(light) * (1 - focus)
+        radius = _radius(light)
+        outer = radius * radius / 2 * (1 - focus)
 
         products = shrunk(edge_products(light), 2)
         busy = ramp((smooth(products[:, 2:], 1.5 * scale) + 1e-6).sqrt(), 0.03, 0.22)
@@ -94,17 +105,30 @@ class Sketcher(nn.Module):
         means = group_means(groups, torch.cat([half, focus, spared], 1))
         free_groups = (1 - 0.7 * ramp(means[:, 3], 0.35, 0.8)) * (1 - ramp(means[:, 4], 0.2, 0.6))
         free = mixed(free_groups[None], groups)
-        near = enlarged(smooth(shrunk(spared, 4), 1.6 * scale), 4)
+        taken = shrunk(torch.cat([spared, focus], 1), 4)
+        near = enlarged(smooth(taken[:, :1], 1.6 * scale), 4)
         allowed = (1 - spared) * ramp(light, 0.01, 0.18) * ramp(light, 0.99, 0.9)
-        # Marks go where the photo says least, so what it shows stays legible.
-        marks = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus) * paint_amount
+        surround = allowed * (1 - focus)
+        ground, sunken = _ground(half, surround, scale)
+        distance = radius - 0.25 * enlarged(smooth(summed(taken).clamp(0.0, 1.0), 4 * scale), 4)
+        hidden = ramp(distance, 0.4, 0.85) * surround * sunken * paint_amount.clamp(0.0, 1.0)
+        # Elsewhere, marks go where the photo says least, so what it shows stays legible.
+        glaze = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus)
+        marks = (glaze + (_THICK - glaze).relu() * hidden) * paint_amount
+        room = smooth(shrunk(glaze, 4), 2 * scale)
+        room = enlarged((room / (room.mean() + 1e-3) - 1).clamp(-1.0, 0.6), 4)
+        order = radius + 0.25 * room + 0.5 * (paint_amount - _USUAL_AMOUNT)
         cover = allowed * (1 - 0.9 * focus) * paint_amount.clamp(0.0, 1.0)
         crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.7 * spared)
 
         mean, dark, span = _two_tones(light, scale)
-        planes = torch.cat([marks, cover, crispness, mean, dark, span], 1)
-        marks, cover, crispness, mean, dark, span = enlarged(planes, 2).split(1, 1)
+        planes = torch.cat([marks, cover, hidden, order, crispness, mean, dark, span], 1)
+        marks, cover, hidden, order, crispness, mean, dark, span = enlarged(planes, 2).split(1, 1)
         detail, to_dark = fine_light - mean, dark - fine_light
+        # Strong edges are sharpened least, or they would get a halo.
+        sharpening = crispness * detail / (1 + 7 * detail.abs())
+        flattening = _FLATTENING * cover * (1 - hidden)
+        to_ground = (enlarged(to_rgb(ground), 8) - photo) * hidden
         direction = direction_of(smooth(shrunk(products, BLOCK // 4), 1.0 * scale))
         return Sketch(
             pixels=photo,
@@ -113,12 +137,12 @@ class Sketcher(nn.Module):
             areas=groups.flatten(2)[0].mean(1),
             recolouring=allowed * free * (1.2 - 0.8 * focus) * ramp(near, 0.9, 0.1) * colour_amount,
             finish=_finish(half, focus, outer) * (1 - spared),
-            # Strong edges are sharpened least, or they would get a halo.
-            sharpening=crispness * detail / (1 + 7 * detail.abs()),
+            sharpening=sharpening,
             texturing=marks,
             cover=cover,
-            to_dark=to_dark,
-            to_light=span,
+            order=order,
+            underpaint=to_ground + (to_dark * flattening - 0.85 * sharpening * hidden),
+            to_light=span * flattening,
             tone=0.5 - 1.5 * ((to_dark + span / 2) / (span.relu() + 0.01)).clamp(-1.5, 1.5),
             block_colours=shrunk(half, BLOCK // 2),
             direction=direction + direction.new_tensor(_LEVEL)[:, None, None],
@@ -155,10 +179,24 @@ def _two_tones(light: Tensor, scale: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return mean, dark, lights / share - dark
 
 
-def _outerness(like: Tensor) -> Tensor:
-    """0 at the centre, and 1 in the corners."""
+def _ground(colours: Tensor, surround: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
+    """The surround's broad colours at a quarter of the size, and how far each pixel sinks in them.
+
+    Clutter does. A shape that stands out, such as a tree against the sky, would leave a smear.
+    """
+    weights = surround + 0.02
+    sums = smooth(shrunk(torch.cat([colours * weights, weights], 1), 4), 1.25 * scale)
+    ground = sums[:, :3] / sums[:, 3:]
+    excess = smooth(shrunk(colours, 2) - enlarged(ground, 2), 0.45 * scale)
+    contrast = length(excess * excess.new_tensor([1, 1.5, 1.5])[:, None, None])
+    return ground, enlarged(ramp(smooth(contrast, 0.4 * scale), 0.17, 0.06), 2)
+
+
+def _radius(like: Tensor) -> Tensor:
+    """0 at the centre, and 1 in the middle of each side."""
     down, across = (torch.arange(side, device=like.device).float() for side in like.shape[2:])
-    return 2 * (down[:, None] / down[-1] - 0.5).square() + 2 * (across / across[-1] - 0.5).square()
+    squares = (2 * down[:, None] / down[-1] - 1).square() + (2 * across / across[-1] - 1).square()
+    return squares.sqrt()
 
 
 def _finish(colours: Tensor, focus: Tensor, outer: Tensor) -> Tensor:

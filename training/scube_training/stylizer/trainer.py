@@ -25,8 +25,8 @@ from scube_training.stylizer.sketch import Sketch, Sketcher
 _PHOTOS = 300
 _PICTURES_PER_STEP = 2
 _CROP = 128
-_STRENGTH = 0.35
-"""The painter learns at this strength, so that a photo which can take more paint can get it."""
+_STRENGTH, _OPACITY = 0.9, 0.58
+"""The loss sees the paint this thin, so that a photo which can take more of it can get it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +97,8 @@ def style_judge(
     def judge(sketch: Sketch, pixels: scube.Pixels, ruler: Tensor, amounts: Tensor) -> Tensor:
         tile = as_planes(pixels).to(ruler.device)
         painted, _ = paint(sketch, tile, ruler, amounts, ruler.new_tensor(_STRENGTH))
-        crops = random_crops([painted.clamp(0, 1), sketch.pixels], _CROP)
+        thinned = sketch.pixels.lerp(painted.clamp(0, 1), _OPACITY)
+        crops = random_crops([thinned, sketch.pixels], _CROP)
         at_scale = functional.interpolate(tile, len(ruler) * BLOCK, mode="bilinear")
         style = random_crops([at_scale], _CROP + 32)[0]
         return perceptual_loss(network, crops[0], crops[1], style, settings.alpha)
