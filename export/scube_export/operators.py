@@ -203,6 +203,8 @@ WorkingSize (lengths) => (working) {{
 
 # The statistics of a guided filter (He, Sun and Tang), in cells of `cell` (int64[1]) pixels.
 # `guide` is 1×3×H×W, and `target` has three planes or one.
+# Near each pixel, after = slope × before + offset. The offset is the exact remainder, so strokes
+# survive; the slope carries the photo's fine edges.
 _MOMENTS = f"""
 Moments (guide, target, cell) => (mean_x, mean_y, variance, covariance) {{
     {_lists(one=[1])}
@@ -219,6 +221,23 @@ Moments (guide, target, cell) => (mean_x, mean_y, variance, covariance) {{
     product = Mul(mean_x, mean_y)
     variance = Sub(mean_xx, square)
     covariance = Sub(mean_xy, product)
+}}
+Slope (before, after) => (slope) {{
+    {_lists(cell=[3])}
+    {_numbers(one=1, noise=120, lowest=-1, highest=1.8)}
+    change = Sub(after, before)
+    mean_x, mean_y, variance, covariance = scube.Moments(before, change, cell)
+    damped = Add(variance, noise)
+    ratio = Div(covariance, damped)
+    rough = Add(ratio, one)
+    limited = Clip(rough, lowest, highest)
+    size = Shape<start=2>(before)
+    slope = scube.Shrink(limited, size)
+}}
+Coefficients (before, after, slope) => (coefficients) {{
+    explained = Mul(slope, before)
+    offset = Sub(after, explained)
+    coefficients = Concat<axis=0>(slope, offset)
 }}
 """
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import scube
 import scube_plugins
-from scube_export import stylizer_graphs
+from scube_export import lens, stylizer_graphs
 from scube_export.onnx_files import CODE_LICENCE, parse_graph, save_model
 
 # Each row of the photo adds to two rows of the proxy. The last two that a strip reaches are
@@ -145,26 +145,14 @@ protect (uint8[H,W,3] photo, uint8[H,W,3] edited, uint8[H,W] mask) => (uint8[H,W
 }
 """
 
-# A guided filter on the edit: near each pixel, edited = slope × photo + offset.
-# The offset is the exact remainder, so strokes survive; the slope carries the photo's fine edges.
+# A guided filter on the edit.
 GUIDE = """
 guide (uint8[h,w,3] photo, uint8[h,w,3] edited) => (float[2,3,h,w] coefficients)
-<int64[1] cell = {3}, float one = {1}, float noise = {120}, float lowest = {-1},
- float highest = {1.8}>
 {
     before = scube.Planes(photo)
     after = scube.Planes(edited)
-    change = Sub(after, before)
-    mean_x, mean_y, variance, covariance = scube.Moments(before, change, cell)
-    damped = Add(variance, noise)
-    ratio = Div(covariance, damped)
-    rough = Add(ratio, one)
-    limited = Clip(rough, lowest, highest)
-    size = Shape<start=2>(before)
-    slope = scube.Shrink(limited, size)
-    explained = Mul(slope, before)
-    offset = Sub(after, explained)
-    coefficients = Concat<axis=0>(slope, offset)
+    slope = scube.Slope(before, after)
+    coefficients = scube.Coefficients(before, after, slope)
 }
 """
 
@@ -238,7 +226,7 @@ outline (uint8[H,W,3] image, float[h,w] rough) => (float[H,W] subject)
 _SDK_GRAPHS = [SHRINK, RESIZE, BLEND, KEEP_COLOURS, PROTECT, GUIDE, UPSCALE, OUTLINE]
 _SHIPPED = {
     Path(scube.__file__).parent / "graphs": _SDK_GRAPHS,
-    Path(scube_plugins.__file__).parent / "models": stylizer_graphs.ALL,
+    Path(scube_plugins.__file__).parent / "models": [*stylizer_graphs.ALL, *lens.ALL, UPSCALE],
 }
 
 

@@ -86,7 +86,8 @@ grade (uint8[H,W,3] image, float[24] style) => (uint8[H,W,3] styled, float[1,3,H
 # Strong edges are sharpened least, or they would get a halo.
 EMPHASIS = """
 emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H,W] faces,
-    float[H,W] skin, float[H,W] text, float[3] emphasis) => (uint8[H,W,3] styled)
+    float[H,W] skin, float[H,W] text, float[3] emphasis)
+    => (uint8[H,W,3] styled, float[1,3,H,W] emphasised, float[H,W] plain)
 <float[1,3] thirds = {0.333333, 0.333333, 0.333333}, int64[2] fine = {72, 72}, float half = {0.5},
  float one = {1}, float level = {0.003921569}, float softer = {1.5}, float brighter = {0.16},
  float dimmer = {0.2}, float paler = {0.1}, float taming = {0.014}, float plainer = {0.35}>
@@ -140,8 +141,8 @@ emphasis (uint8[H,W,3] image, float[1,3,H,W] graded, float[H,W] subject, float[H
     gently = Mul(lighter, halfway)
     natural = Add(photo, gently)
     spared = Mul(precious, spare)
-    levels = scube.Mix(result, natural, spared)
-    styled = scube.Picture(levels)
+    emphasised = scube.Mix(result, natural, spared)
+    styled = scube.Picture(emphasised)
 }
 """
 

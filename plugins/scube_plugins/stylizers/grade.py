@@ -1,5 +1,6 @@
-"""The photographic seeds: tone, colour and local contrast that follow the subject."""
+"""The photographic seeds: tone, colour, local contrast and focus that follow the subject."""
 
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -27,7 +28,7 @@ class GradeStylizer(scube.GraphStylizer):
         ),
         **dict.fromkeys(("shadows", "highlights"), scube.Parameter(_NEUTRAL, -1, 1)),
         "lift": scube.Parameter(0, 0, 3),
-        **dict.fromkeys(("calm", "spare"), scube.Parameter(0, 0, 1)),
+        **dict.fromkeys(("calm", "spare", "defocus"), scube.Parameter(0, 0, 1)),
     }
 
     def graphs(self, seed: scube.Seed) -> scube.Graphs:
@@ -42,7 +43,14 @@ class GradeStylizer(scube.GraphStylizer):
         amounts = [setting[name] for name in ("sharpening", "clarity", "vignette")]
         style = np.concatenate([mixing.ravel(), curves.ravel(), amounts])
         emphasis = [setting[name] for name in _EMPHASIS]
-        if not any(emphasis):  # then the photo needs no analysis
-            return scube.Graphs([MODELS / "grade.onnx"], {"style": style})
-        models = [MODELS / "grade.onnx", MODELS / "emphasis.onnx"]
-        return scube.Graphs(models, {"style": style, "emphasis": emphasis})
+        constants = {"style": style, "emphasis": emphasis, "defocus": setting["defocus"]}
+        if setting["defocus"]:
+            models, enlarge = _files("grade", "emphasis", "lens"), _files("lens_guide", "upscale")
+            return scube.Graphs(models, constants, enlarge)
+        if any(emphasis):
+            return scube.Graphs(_files("grade", "emphasis"), constants)
+        return scube.Graphs(_files("grade"), {"style": style})  # the photo needs no analysis
+
+
+def _files(*names: str) -> list[Path]:
+    return [MODELS / f"{name}.onnx" for name in names]
