@@ -35,6 +35,7 @@ _SEARCH = {
     "appeal_aim": trials.APPEAL_AIM,
     "weaker": trials.WEAKER,
     "faintest": trials.FAINTEST,
+    "reserve": trials.RESERVE,
     "shortlist": choice.SHORTLIST,
     "hope_factor": choice.HOPE_FACTOR,
     "hope_slack": choice.HOPE_SLACK,

@@ -60,6 +60,7 @@ export interface Rules {
   loss_exponent: number;
   appeal_aim: number;
   faintest: number;
+  reserve: number;
   weaker: number;
   shortlist: number;
   hope_factor: number;

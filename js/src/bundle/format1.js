@@ -29,7 +29,7 @@ export function upgrade(old) {
     search: {
       // With no taste, screening or familiarity, only `appeal_aim` has an effect: it sets no limit.
       ...{ appeal_aim: 1, shortlist: 0, hope_factor: 0, hope_slack: 0 },
-      ...{ weaker: 0, faintest: 0, least_gain: 0, familiar_from: 0 },
+      ...{ weaker: 0, faintest: 0, reserve: 0, least_gain: 0, familiar_from: 0 },
       reasons: { unfamiliar: "", none_passes: "", none_likely: "", none_gains: NO_GAIN },
       ...old.search,
     },

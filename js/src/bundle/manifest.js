@@ -38,7 +38,8 @@ const SHAPE = {
   taste: optional({ model: file, weight: number, most_lost: number }),
   search: {
     ...each("top min_fidelity first_strength tries near_floor loss_exponent appeal_aim", number),
-    ...each("weaker faintest shortlist hope_factor hope_slack least_gain familiar_from", number),
+    ...each("weaker faintest reserve", number),
+    ...each("shortlist hope_factor hope_slack least_gain familiar_from", number),
     reasons: each("unfamiliar none_passes none_gains none_likely", text),
   },
   ramps: { "*": numbers },

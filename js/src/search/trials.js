@@ -103,7 +103,7 @@ export class Search {
 
   /** @param {Trial} trial */
   passes(trial) {
-    return trial.fidelity >= this.#floor && trial.spent <= 1;
+    return trial.fidelity >= this.#floorFor(trial.seed) && trial.spent <= 1;
   }
 
   /**
@@ -132,7 +132,7 @@ export class Search {
    */
   #nextStrength(trial, count) {
     const { near_floor, appeal_aim, loss_exponent } = this.rules;
-    const [floor, passes] = [this.#floor, this.passes(trial)];
+    const [floor, passes] = [this.#floorFor(trial.seed), this.passes(trial)];
     if (passes && trial.fidelity < floor + near_floor) return trial.strength;
     const allowed = Math.max(1 - floor - near_floor / 2, (1 - floor) / 2);
     const room = Math.min(
@@ -153,6 +153,12 @@ export class Search {
     const isHeld = this.#tasteFor(seed) && this.#floor <= this.rules.min_fidelity;
     const nearest = Math.round(Math.min(1, strength) * 100) / 100;
     return Math.max(isHeld ? this.rules.faintest : 0.01, nearest);
+  }
+
+  /** @param {Seed} seed */
+  #floorFor(seed) {
+    const reserve = this.#tasteFor(seed) ? this.rules.reserve : 0;
+    return Math.max(this.#floor, Math.min(this.#floor, this.rules.min_fidelity) + reserve);
   }
 
   /** @param {Seed} seed */

@@ -28,7 +28,9 @@ APPEAL_AIM = 0.8
 WEAKER = 0.75
 """The share of its strength that is left to an edit which failed a floor at full size."""
 FAINTEST = 0.3
-"""A weaker painting looks like a watermark, so taste allows it only under a raised floor."""
+"""A weaker painting is a few dabs in the corners, so taste allows it only under a raised floor."""
+RESERVE = 0.09
+"""Taste stays this far above a floor up to the default: at it, paint drowns a landscape."""
 
 _SEEDS_PER_BATCH = 8
 
@@ -109,7 +111,7 @@ class Search:
         return None
 
     def passes(self, trial: Trial) -> bool:
-        return trial.fidelity >= self.floor and self._appeal_spent(trial) <= 1
+        return trial.fidelity >= self._floor_for(trial.seed) and self._appeal_spent(trial) <= 1
 
     def _try_together(self, seeds: Sequence[Seed], forecast: Mapping[Seed, float]) -> list[Trial]:
         drafts = {seed: self.canvas.drafts(seed) for seed in seeds}
@@ -137,7 +139,7 @@ class Search:
 
     def _next_strength(self, trial: Trial, count: int) -> float:
         """The strength that should land just inside the nearer floor."""
-        floor, passes = self.floor, self.passes(trial)
+        floor, passes = self._floor_for(trial.seed), self.passes(trial)
         if passes and trial.fidelity < floor + NEAR_FLOOR:
             return trial.strength
         allowed = max(1 - floor - NEAR_FLOOR / 2, (1 - floor) / 2)
@@ -153,6 +155,10 @@ class Search:
         """The nearest whole percentage that the seed may have."""
         is_held = self._taste_for(seed) and self.floor <= DEFAULT_MIN_FIDELITY
         return max(FAINTEST if is_held else 0.01, int(min(1, strength) * 100 + 0.5) / 100)
+
+    def _floor_for(self, seed: Seed) -> float:
+        reserve = RESERVE if self._taste_for(seed) else 0
+        return max(self.floor, min(self.floor, DEFAULT_MIN_FIDELITY) + reserve)
 
     def _appeal_spent(self, trial: Trial) -> float:
         """The appeal that it loses, as a share of what it may."""

@@ -19,7 +19,7 @@ EDITS_PER_PHOTO = 7
 _DAMAGED_SHARE = 0.2
 """Of photos, which get one damaged copy."""
 _OWN_COLOURS_SHARE = 0.06
-_SEED_SHARES = {"default": 0.84, "photographic": 0.11, "painting": 0.05}
+_SEED_SHARES = {"default": 0.8, "photographic": 0.16, "painting": 0.04}
 _STEEP = np.clip((np.arange(256) - 112) * 8, 0, 255).tolist()
 """A table that gives a blurred mask a narrow edge."""
 
