@@ -3,14 +3,11 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _LOG_EVERY_SECONDS = 30
 
 
-def progress(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
+def progress[T](items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
     """A bar on a terminal; in a log, a line every half minute."""
     if isinstance(items, Sized):
         total = len(items)

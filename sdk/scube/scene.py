@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from scube.errors import unknown_name
 from scube.images.photo import Frame, Photo
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 DETECTED = ("faces", "skin", "text")
 MAPS = ("saliency", "subject", *DETECTED)
-
-Value = TypeVar("Value")
 
 
 class Picture:
@@ -34,7 +32,7 @@ class Picture:
     def image(self) -> Pixels:
         return self._image
 
-    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def once[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """`compute()`, remembered under `key` for as long as this picture lives."""
         if key not in self.known:
             self.known[key] = compute()

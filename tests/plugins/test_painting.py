@@ -89,15 +89,22 @@ def test_the_subject_takes_less_paint_than_its_surround():
     assert texture(painted[115:185, 115:185]) < texture(painted[:70]) / 3
 
 
-def test_a_weak_strength_keeps_more_than_its_share_of_colour_and_strokes():
-    plain = grey(140, 384, 384)
-    weak, full = (seeing().stylize(plain, STARRY, strength) for strength in (0.3, 1))
-    colour = (
-        np.abs(chroma(weak).mean((0, 1)) - 128).sum()
-        / np.abs(chroma(full).mean((0, 1)) - 128).sum()
-    )
-    assert colour == pytest.approx(0.3**0.55, abs=0.08)
-    assert texture(weak) / texture(full) == pytest.approx(0.3**0.85, abs=0.05)
+def test_a_weak_strength_paints_less_of_the_picture_and_no_fainter():
+    plain, corner, middle = grey(140, 384, 384), np.s_[:40, :40], np.s_[160:224, 160:224]
+    weak, full = (np.asarray(seeing().stylize(plain, STARRY, strength)) for strength in (0.3, 1))
+    assert texture(weak[corner]) > 0.6 * texture(full[corner])
+    assert texture(weak[middle]) < 0.05 * texture(full[middle])
+
+
+def test_paint_hides_clutter_at_the_edges_but_not_a_shape_that_stands_out():
+    plain = grey(170, 384, 384)
+    specks, pole = plain.copy(), plain.copy()
+    specks[::4, ::4] -= 60
+    pole[:, 30:36] = 40
+    swatch, near_edge = seed_of(grey(170)), np.s_[150:230, :20]
+    assert texture(np.asarray(seeing().stylize(specks, swatch))[near_edge]) < 0.2 * texture(specks)
+    painted = np.asarray(seeing().stylize(pole, STARRY), float)
+    assert painted[:, 30:36].mean() < painted[:, 50:70].mean() - 80
 
 
 def test_blocks_leave_no_grid():
@@ -167,3 +174,15 @@ def test_a_photographic_seed_sharpens_the_subject_and_calms_the_rest():
     inside, outside = np.s_[120:180, 120:180], np.s_[:60]
     assert texture(graded[inside]) > 1.5 * texture(picture[inside])
     assert texture(graded[outside]) < texture(picture[outside])
+
+
+@pytest.mark.parametrize("side", [300, 1500])
+def test_a_lens_seed_blurs_the_surround_with_none_of_the_subjects_colour(side):
+    noise = np.random.default_rng(0).integers(100, 140, (side, side, 1), np.uint8)
+    picture, tenth = noise.repeat(3, 2), side // 10
+    picture[side // 3 : -side // 3, side // 3 : -side // 3, 0] += 100
+    graded = np.asarray(seeing("subject").stylize(picture, "shallow-focus"))
+    inside, corner = np.s_[4 * tenth : 6 * tenth, 4 * tenth : 6 * tenth], np.s_[:tenth, :tenth]
+    assert texture(graded[inside]) > 0.9 * texture(picture[inside])
+    assert texture(graded[corner]) < 0.05 * texture(picture[corner])
+    assert difference(chroma(graded)[: side // 3 - side // 50], 128).max() <= 2

@@ -212,6 +212,22 @@ def test_taste_allows_a_faint_edit_only_under_a_raised_floor(judged, settings, i
     assert pipeline.enhance(grey(55), min_gain=0, **settings).strength == (0.2 if is_faint else 0)
 
 
+@pytest.mark.parametrize(
+    ("taste", "floor", "least"),
+    [
+        (False, 0.6, 0.6),
+        (True, 0.6, 0.69),
+        (True, 0.65, 0.69),
+        (True, 0.75, 0.75),
+        (True, 0.5, 0.59),
+    ],
+)
+def test_taste_stops_short_of_a_floor_up_to_the_default(judged, taste, floor, least):
+    pipeline, _ = shifting({"cyan": (0, 180, 180)}, **judged)
+    result = pipeline.enhance(grey(60), taste=taste, min_fidelity=floor)
+    assert least <= result.fidelity < least + 0.05
+
+
 def test_taste_governs_only_built_in_seeds_under_the_built_in_scorer(judged):
     own, _ = shifting({"red": (100, 0, 0), "blue": (0, 0, 30)}, **judged)
     assert own.enhance(grey(100)).seed == "red"

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,6 @@ from scube_training.backbones import (
     fold_batch_norm,
     summarise_tokens,
 )
-from scube_training.runs import batched
 
 DEFAULT_SIZE = 224
 CONTENT_JUDGE = "facebook/dinov2-small"

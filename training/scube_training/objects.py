@@ -1,6 +1,7 @@
 """Class maps from an ImageNet classifier, which name the objects for the attention paper."""
 
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from torch.nn import functional
 import scube
 from scube.progress import progress
 from scube_training.backbones import create_backbone
-from scube_training.runs import batched
 
 BACKBONE = "mobilenetv3_small_100.lamb_in1k"
 SIDE = 256

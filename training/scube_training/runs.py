@@ -2,11 +2,10 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,15 +14,7 @@ from scube import DeviceError, InputError, ModelError
 from scube.files import atomic_write
 from scube.progress import progress
 
-T = TypeVar("T")
-
 CHECKPOINT = "checkpoint.pt"
-
-
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def torch_device(device: str) -> str:

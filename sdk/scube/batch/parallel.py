@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from scube.errors import InputError, ScubeError, one_line, require
 from scube.pipeline import Pipeline
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 _CONNECT_SECONDS = 10
 
 
-def run_jobs(
+def run_jobs[Item, Outcome](
     job: Callable[[Pipeline, Any], Outcome],
     pipeline: Pipeline,
     items: Iterable[Item],
@@ -49,7 +46,7 @@ def run_jobs(
             yield _finished(*waiting.popleft())
 
 
-def _finished(item: Item, pending: Any) -> tuple[Item, Any]:
+def _finished[Item](item: Item, pending: Any) -> tuple[Item, Any]:
     if pending is None or isinstance(pending, ScubeError):
         return item, pending
     try:

@@ -2,12 +2,10 @@
 
 import inspect
 from functools import cache
-from typing import TypeGuard, TypeVar, cast
-
-T = TypeVar("T")
+from typing import TypeGuard, cast
 
 
-def offers(instance: object, protocol: type[T], instead_of: type | None = None) -> TypeGuard[T]:
+def offers[T](instance: object, protocol: type[T], instead_of: type | None = None) -> TypeGuard[T]:
     """Stricter and quicker than `isinstance`: None is no value, and a method must be callable.
 
     A method that stands in for that of `instead_of` doesn't count if a subclass replaced only that.

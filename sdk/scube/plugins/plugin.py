@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, ParamSpec, TypeVar
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,6 @@ KINDS: dict[str, type] = {
 
 Looks = Callable[[Seed], Painted | Callable[[float], Painted]]
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _ROUNDING = 1e-4
 
@@ -185,7 +183,9 @@ class Plugin:
             raise InputError(f"stylizer {self.name!r} doesn't refine seeds; add it as it is")
         return self._made(Seed, self._guarded(self.instance.refine, seed, photos))
 
-    def _guarded(self, function: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
+    def _guarded[**P, T](
+        self, function: Callable[P, T], *arguments: P.args, **named: P.kwargs
+    ) -> T:
         try:
             return function(*arguments, **named)
         except (ScubeError, MemoryError):
@@ -193,7 +193,7 @@ class Plugin:
         except Exception as error:
             raise self._fault(f"raised {type(error).__name__}: {one_line(error)}") from error
 
-    def _made(self, kind: type[T], made: T) -> T:
+    def _made[T](self, kind: type[T], made: T) -> T:
         if not isinstance(made, kind):
             raise self._fault(f"returned a {type(made).__name__}; expected a scube.{kind.__name__}")
         return made

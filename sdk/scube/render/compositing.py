@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scube.interfaces import Pixels
 from scube.runtime.devices import active_runtime
-from scube.runtime.parallel import MOST_WORKERS, Value, side_by_side
+from scube.runtime.parallel import MOST_WORKERS, side_by_side
 from scube.runtime.sessions import GRAPHS, OnnxModel, load_model
 
 WORKING_SIDE = 384
@@ -47,7 +47,7 @@ def strips(height: int, width: int, rows: int) -> Iterator[slice]:
     return (slice(top, min(top + step, height)) for top in range(0, height, step))
 
 
-def _each_strip(pixels: Pixels, run: Callable[[slice], Value]) -> list[Value]:
+def _each_strip[Value](pixels: Pixels, run: Callable[[slice], Value]) -> list[Value]:
     """A strip gets one core, and a small picture isn't worth waking a second."""
     (height, width, _), runtime = pixels.shape, active_runtime()
     parts = list(strips(height, width, _STRIP_ROWS))

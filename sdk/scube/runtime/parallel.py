@@ -6,17 +6,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import cache
-from typing import TypeVar
 
 from scube.runtime.devices import active_runtime
-
-Job = TypeVar("Job")
-Value = TypeVar("Value")
 
 MOST_WORKERS = 8
 
 
-def side_by_side(run: Callable[[Job], Value], jobs: Sequence[Job]) -> list[Value]:
+def side_by_side[Job, Value](run: Callable[[Job], Value], jobs: Sequence[Job]) -> list[Value]:
     """The cores take whole jobs. Sharing one would make them wait at every operator."""
     runtime = active_runtime()
     workers = max(1, min(len(jobs), runtime.cores, MOST_WORKERS))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import batched
 
 from scube.images.photo import Frame
 from scube.interfaces import Assessment, Pixels
@@ -68,12 +69,12 @@ class Search:
         self, seeds: Sequence[Seed], forecast: Mapping[Seed, float] | None = None
     ) -> Iterator[Trial]:
         """Each seed's best try. One with a `forecast` strength stops at the first that passes."""
-        for batch in batches(seeds, _SEEDS_PER_BATCH):
+        for batch in batched(seeds, _SEEDS_PER_BATCH):
             yield from self._try_together(batch, forecast or {})
 
     def screen(self, seeds: Sequence[Seed]) -> Iterator[Trial]:
         """One cheap look at each seed: one strength, and no floor."""
-        for batch in batches(seeds, _SEEDS_PER_BATCH):
+        for batch in batched(seeds, _SEEDS_PER_BATCH):
             drawn = _drawn([partial(self.canvas.drafts(seed), FIRST_STRENGTH) for seed in batch])
             previews = [self.canvas.preview(each) for each in drawn]
             yield from self.measure(dict.fromkeys(batch, FIRST_STRENGTH), previews, fidelity=False)
@@ -167,10 +168,6 @@ class Search:
 
     def _taste_for(self, seed: Seed) -> Taste | None:
         return self.taste if self.taste and self.taste.governs(seed) else None
-
-
-def batches(seeds: Sequence[Seed], size: int) -> Iterator[Sequence[Seed]]:
-    return (seeds[start : start + size] for start in range(0, len(seeds), size))
 
 
 def _drawn(tries: Sequence[Callable[[], Draft]]) -> list[Draft]:

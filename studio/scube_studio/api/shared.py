@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Query, Request, Response
@@ -15,8 +15,6 @@ from scube_studio.guard import read_upload
 from scube_studio.photos import Frame, Photos
 
 FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
-
-Added = TypeVar("Added")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ Settings = Annotated[schemas.Settings, Query()]
 FileName = Annotated[str, Query(max_length=255, description="Only a label; never opened.")]
 
 
-async def receive(request: Request, add: Callable[[bytes, str], Added], name: str) -> Added:
+async def receive[Added](request: Request, add: Callable[[bytes, str], Added], name: str) -> Added:
     async with request.app.state.receiving:
         return await run_in_threadpool(add, await read_upload(request), name)
 

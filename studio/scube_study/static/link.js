@@ -73,7 +73,7 @@ export class Link {
     const bytes = await ask("pictures", { token: this.#token }, async (response) => {
       const reader = /** @type {ReadableStream<Uint8Array>} */ (response.body).getReader();
       const all = new Uint8Array(trials * size);
-      for (let filled = 0; filled < all.length; ) {
+      for (let filled = 0; filled < all.length;) {
         const { value } = await reader.read();
         if (!value) throw new Error("The download was cut short.");
         all.set(value, filled);

@@ -1,6 +1,7 @@
 """Trains the saliency decoder on cached features of its frozen backbone."""
 
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from scube.progress import progress
 from scube.render.compositing import resize_map
 from scube_training import metrics
 from scube_training.datasets import find_photos
-from scube_training.runs import Schedule, batched, torch_device, train
+from scube_training.runs import Schedule, torch_device, train
 from scube_training.saliency.fixations import read_fixations
 from scube_training.saliency.network import HEIGHT, STRIDE, WIDTH, SaliencyNetwork
 

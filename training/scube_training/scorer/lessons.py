@@ -1,6 +1,7 @@
 """Labelled pictures, and streams of them that are too long to hold."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,6 @@ import scube
 from scube.progress import progress
 from scube_training.datasets import RatedSet, pooled
 from scube_training.features import squash
-from scube_training.runs import batched
 
 Lessons = dict[str, Tensor]
 """Each row is a family: one picture, or an original and then its edits.
@@ -67,7 +67,7 @@ class Stream:
         source: Dataset[np.ndarray],
         count: int,
         members: int,
-        label: Callable[[list[Tensor]], Lessons],
+        label: Callable[[Sequence[Tensor]], Lessons],
         lot: int,
         workers: int,
     ) -> None:
@@ -76,7 +76,7 @@ class Stream:
         self._lot = max(lot // members // _FAMILIES_PER_JOB, 1) * _FAMILIES_PER_JOB
         self._room = min(count, max(_MOST_HELD // members // self._lot, 1) * self._lot)
         self._made = 0
-        self._lots: Iterator[list[Tensor]] | None = None
+        self._lots: Iterator[Sequence[Tensor]] | None = None
 
     def advance(self, done: float) -> None:
         """`done` is the share of the run that is over."""
@@ -92,7 +92,7 @@ class Stream:
                     self.held[name] = each.new_empty(self._room, *each.shape[1:])
                 self.held[name][start % self._room :][: len(each)] = each
 
-    def _families_from(self, start: int) -> Iterator[list[Tensor]]:
+    def _families_from(self, start: int) -> Iterator[Sequence[Tensor]]:
         jobs, workers = self._lot // _FAMILIES_PER_JOB, self._workers
         loader = DataLoader(
             self._source,

@@ -1,6 +1,7 @@
 """Pictures as the scorer's network sees them."""
 
 from collections.abc import Iterable
+from itertools import batched
 
 import numpy as np
 import torch
@@ -9,7 +10,6 @@ from torch import Tensor
 from torch.nn import functional
 
 import scube
-from scube_training.runs import batched
 from scube_training.scorer.network import ScorerNetwork
 
 _FILTERS = ("bilinear", "bilinear", "bicubic")

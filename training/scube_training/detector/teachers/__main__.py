@@ -33,11 +33,12 @@ def label(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder of labels.")],
     yunet: Annotated[Path, typer.Option(help="YuNet's ONNX file.")],
     ocr: Annotated[Path, typer.Option(help="PaddleOCR's detection model, as ONNX.")],
+    pose: Annotated[Path, typer.Option(help="MediaPipe's pose landmarker, a .task file.")],
 ) -> None:
     photos = find_photos(folders)
     if len({photo.stem for photo in photos}) < len(photos):
         raise typer.BadParameter("two photos share a name, and so would their labels; rename one")
-    found, described = _ask_teachers(photos, output, yunet, ocr)
+    found, described = _ask_teachers(photos, output, yunet, ocr, pose)
 
     examples = {
         photo: (read_frame(photo).proxy, each["patches"], each["hints"])
@@ -59,9 +60,10 @@ def label(
 
 
 def _ask_teachers(
-    photos: list[Path], output: Path, yunet: Path, ocr: Path
+    photos: list[Path], output: Path, yunet: Path, ocr: Path, pose: Path
 ) -> tuple[dict[Path, dict[str, NDArray]], ...]:
-    faces, text, limbs, describe = FaceTeacher(yunet), TextTeacher(ocr), LimbTeacher(), Describer()
+    faces, text, limbs = FaceTeacher(yunet), TextTeacher(ocr), LimbTeacher(pose)
+    describe = Describer()
     found, described = {}, {}
     for number, photo in enumerate(progress(photos, "Asking the teachers")):
         first, second = (output / name / f"{photo.stem}.npz" for name in ("found", "described"))

@@ -1,6 +1,7 @@
 """Rough hints of where skin is: the parts of a person's limbs that have their face's colour."""
 
 import importlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,9 +18,13 @@ _LIMBS = [(11, 13), (13, 15), (12, 14), (14, 16), (23, 25), (25, 27), (24, 26), 
 
 
 class LimbTeacher:
-    def __init__(self) -> None:
-        poses = importlib.import_module("mediapipe").solutions.pose
-        self._pose = poses.Pose(static_image_mode=True, enable_segmentation=True)
+    def __init__(self, model: Path) -> None:
+        self._mediapipe = importlib.import_module("mediapipe")
+        tasks = self._mediapipe.tasks
+        options = tasks.vision.PoseLandmarkerOptions(
+            tasks.BaseOptions(str(model)), output_segmentation_masks=True
+        )
+        self._pose = tasks.vision.PoseLandmarker.create_from_options(options)
 
     def __call__(self, image: Pixels, faces: NDArray[np.float32]) -> NDArray[np.uint8]:
         """255 on skin, 0 on what isn't, and 128 on the rest."""
@@ -53,10 +58,11 @@ class LimbTeacher:
         window = np.s_[top : top + int(11 * size), left : left + int(7 * size)]
         masks = np.zeros((3, *image.shape[:2]), np.uint8)
         crop = np.ascontiguousarray(image[window])
-        found = self._pose.process(crop)
+        found = self._pose.detect(self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, crop))
         if found.pose_landmarks:
-            masks[0][window] = found.segmentation_mask > 0.7
-            marks = found.pose_landmarks.landmark
+            person = found.segmentation_masks[0].numpy_view()
+            masks[0][window] = person.reshape(crop.shape[:2]) > 0.7
+            marks = found.pose_landmarks[0]
             points = [(int(left + m.x * crop.shape[1]), int(top + m.y * len(crop))) for m in marks]
             for mask, bones in zip(masks[1:], (_HANDS, _LIMBS), strict=True):
                 for start, end in bones:
