@@ -216,10 +216,10 @@ def test_taste_allows_a_faint_edit_only_under_a_raised_floor(judged, settings, i
     ("taste", "floor", "least"),
     [
         (False, 0.6, 0.6),
-        (True, 0.6, 0.69),
-        (True, 0.65, 0.69),
+        (True, 0.6, 0.67),
+        (True, 0.65, 0.67),
         (True, 0.75, 0.75),
-        (True, 0.5, 0.59),
+        (True, 0.5, 0.57),
     ],
 )
 def test_taste_stops_short_of_a_floor_up_to_the_default(judged, taste, floor, least):

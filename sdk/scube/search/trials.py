@@ -30,7 +30,7 @@ WEAKER = 0.75
 """The share of its strength that is left to an edit which failed a floor at full size."""
 FAINTEST = 0.3
 """A weaker painting is a few dabs in the corners, so taste allows it only under a raised floor."""
-RESERVE = 0.09
+RESERVE = 0.07
 """Taste stays this far above a floor up to the default: at it, paint drowns a landscape."""
 
 _SEEDS_PER_BATCH = 8
