@@ -49,7 +49,7 @@ class Edit:
         return json.dumps({"format": EDIT_FORMAT, **vars(self)}, default=Mask.to_dict)
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Edit":
+    def from_json(cls, text: str | bytes) -> Edit:
         """It never opens a file, so the text may come from anyone."""
         try:
             fields = {**json.loads(text)}
@@ -62,7 +62,7 @@ class Edit:
         except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"not an Edit's JSON: {one_line(error)}") from error
 
-    def resized(self, size: Size, new_size: Size) -> "Edit":
+    def resized(self, size: Size, new_size: Size) -> Edit:
         """The same edit for a copy of the photo at another width and height, such as a preview."""
         whole = Box(0, 0, *size)
         return replace(

@@ -36,7 +36,7 @@ class Explanation:
     scene: Scene = field(repr=False)
     score: float
     _objective: Objective = field(repr=False)
-    after: "Explanation | None" = None
+    after: Explanation | None = None
     """The same for the edited picture, if an edit was given."""
 
     @property
@@ -121,7 +121,7 @@ class Explanation:
 
 
 def explain(
-    pipeline: "Pipeline", image: "Source | Result", edit: "Edit | Result | Source | None" = None
+    pipeline: Pipeline, image: Source | Result, edit: Edit | Result | Source | None = None
 ) -> Explanation:
     """`Pipeline.explain`."""
     if isinstance(image, Result):

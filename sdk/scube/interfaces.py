@@ -99,12 +99,12 @@ Look = Pixels | Painted | Callable[[float], Pixels | Painted]
 
 
 class Prepares(Protocol):
-    def prepare(self, scene: "Scene") -> Callable[[Seed], Look]:
+    def prepare(self, scene: Scene) -> Callable[[Seed], Look]:
         """Called once for a photo. What it returns is used in place of `stylize`."""
 
 
 class HasParameters(Protocol):
-    parameters: Mapping[str, "Parameter"]
+    parameters: Mapping[str, Parameter]
     """All that a seed may set. Seeds are checked against it, and arrive with its defaults."""
 
 
@@ -134,7 +134,7 @@ class RefinesSeeds(Protocol):
 
 
 class HasGraphs(Protocol):
-    def graphs(self, seed: Seed) -> "Graphs":
+    def graphs(self, seed: Seed) -> Graphs:
         """The seed as ONNX models, which lets it into a bundle."""
 
 
@@ -154,7 +154,7 @@ class Assessment(NamedTuple):
 
 
 class Assesses(Protocol):
-    def assess(self, pictures: Sequence["Picture"]) -> Sequence[Assessment]:
+    def assess(self, pictures: Sequence[Picture]) -> Sequence[Assessment]:
         """Used in place of `score`."""
 
 
@@ -188,7 +188,7 @@ class Forecast(NamedTuple):
 
 
 class Forecasts(Protocol):
-    def forecast(self, scene: "Scene", seeds: Sequence[Seed]) -> Mapping[str, Forecast]:
+    def forecast(self, scene: Scene, seeds: Sequence[Seed]) -> Mapping[str, Forecast]:
         """Used in place of `predict`."""
 
 
@@ -217,5 +217,5 @@ class MapsTogether(Protocol):
 
 
 class Compares(Protocol):
-    def compare(self, original: "Picture", edits: Sequence["Picture"]) -> ArrayLike:
+    def compare(self, original: Picture, edits: Sequence[Picture]) -> ArrayLike:
         """Used in place of `fidelity`, so that it can share a scorer's pass."""

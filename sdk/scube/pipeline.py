@@ -137,7 +137,7 @@ class Pipeline:
         whole = repr([__version__, parts, weights, [seed.name for seed in self.seeds]])
         return hashlib.sha256(whole.encode()).hexdigest()[:16] if all(parts) else None
 
-    def with_threads(self, threads: int) -> "Pipeline":
+    def with_threads(self, threads: int) -> Pipeline:
         """The same plugins on another number of threads."""
         twin = copy.copy(self)
         twin._registry, twin.runtime = self._registry, replace(self.runtime, threads=threads)

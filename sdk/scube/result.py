@@ -39,13 +39,13 @@ class Result:
     """Why the photo was left alone."""
     cut: tuple[str, ...] = ()
     """What the crop couldn't keep whole: any of "faces", "text", "protected" and "subject"."""
-    alternatives: tuple["Result", ...] = field(default=(), repr=False)
+    alternatives: tuple[Result, ...] = field(default=(), repr=False)
     """The runners-up, best first. They were scored on the proxy, and render when first used."""
 
     @classmethod
     def of(
         cls, original: Photo, search: Search, choice: Choice, cut: tuple[str, ...] = ()
-    ) -> "Result":
+    ) -> Result:
         before, trial = search.before, choice.winner
         if trial is None:
             rendering, after = Rendering(search.canvas), (before.score, 0.0, 1.0)

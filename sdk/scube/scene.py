@@ -43,8 +43,8 @@ class Picture:
 class Analysers:
     """The plugins that fill in a Scene, and where they run."""
 
-    saliency: "Plugin"
-    detectors: tuple["Plugin", ...]
+    saliency: Plugin
+    detectors: tuple[Plugin, ...]
     """Each map comes from the first one that finds it."""
     runtime: Runtime
 
@@ -59,7 +59,7 @@ class Scene(Picture):
         self.photo, self.analysers, self.known = photo, analysers, {}
 
     @classmethod
-    def of(cls, image: Pixels) -> "Scene":
+    def of(cls, image: Pixels) -> Scene:
         """The Scene of exactly these pixels, whatever their size, by the built-in models."""
         from scube.plugins.choosing import built_in_analysers  # it imports this module
 
@@ -114,11 +114,11 @@ class Scene(Picture):
                 self._fill(self.image, list(missing.values()))
         return {name: self.known[name] for name in names}
 
-    def at_full_size(self) -> "Scene":
+    def at_full_size(self) -> Scene:
         """The same analysis, enlarged, with the whole photo as its `image`."""
         return _FullSizeScene(self)
 
-    def of_frames(self, *frames: Frame) -> "Scene":
+    def of_frames(self, *frames: Frame) -> Scene:
         """The Scene of another page or of a crop, by the same models."""
         return Scene(replace(self.photo, frames=frames), self.analysers)
 
@@ -132,7 +132,7 @@ class Scene(Picture):
         side_by_side(draw, groups)
 
     def _draw(self, name: str, image: Pixels) -> Map:
-        def found(plugin: "Plugin") -> dict[str, Map]:
+        def found(plugin: Plugin) -> dict[str, Map]:
             return self.once(plugin, lambda: plugin.maps(image))
 
         if name in DETECTED:

@@ -32,7 +32,7 @@ def make(
     output: Folder,
     *,
     edits: bool | Folder = True,
-    pipeline: "scube.Pipeline | None" = None,
+    pipeline: scube.Pipeline | None = None,
     random_seed: int | None = None,
     progress: Callable[[Sequence[Path]], Iterable[Path]] = iter,
     **settings: Any,
@@ -130,7 +130,7 @@ def _shrunk(picture: Photo | Image.Image) -> Pixels:
 
 
 def _enhanced(
-    source: str, photo: Photo, pipeline: "scube.Pipeline", settings: dict[str, Any]
+    source: str, photo: Photo, pipeline: scube.Pipeline, settings: dict[str, Any]
 ) -> tuple[Entry, list[Pixels]]:
     """The edit is made at full size, so that it is the very one that `scube enhance` gives."""
     scene = pipeline.analyse(photo)

@@ -47,7 +47,7 @@ class Study:
     gap_ms: int = design.GAP_MS
 
     @classmethod
-    def open(cls, folder: Folder) -> "Study":
+    def open(cls, folder: Folder) -> Study:
         path = Path(folder, MANIFEST)
         if not path.is_file():
             raise InputError(f"{folder} holds no study; make one with `scube study make`")

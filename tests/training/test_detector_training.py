@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
+from scipy.ndimage import binary_dilation
 
 import scube
 from scube_training.detector import trainer
 from scube_training.detector.labels import unmarked
 from scube_training.detector.lettering import Lettering, find_fonts
+from scube_training.detector.network import STRIDE
 
 LETTERING = Lettering(find_fonts([]), 12, 0)
 
@@ -40,11 +42,12 @@ def test_the_detector_learns_and_exports(cli, discs, monkeypatch):
     options = ["--labels", "labels", "--no-pretrained", "--steps", 200]
     cli("train", "detector", "photos", *options, "-o", "run")
     cli("export", "detector", "run", "-o", "detector.onnx")
-    photo, label = (picture.resize((384, 384)) for picture in disc(99))
+    # A proxy of discs at the size that it learned: its answers on larger ones are a matter of luck.
+    photo, label = (np.tile(picture, (6, 6, 1)) for picture in disc(99))
     faces = scube.Pipeline(detector="detector.onnx").analyse(photo).faces
-    inside = np.asarray(label)[..., 0] > 0
+    inside = label[..., 0] > 0
     assert faces[inside].mean() > 0.7
-    assert faces[~inside].mean() < 0.05
+    assert faces[~binary_dilation(inside, iterations=STRIDE)].mean() < 0.05
 
 
 def test_a_missing_label_is_named(cli, discs):

@@ -28,21 +28,21 @@ class RatedSet:
     """In [0, 1]. Ratings on another scale are stretched from their lowest to their highest."""
     splits: list[Split]
 
-    def only(self, *splits: Split) -> "RatedSet":
+    def only(self, *splits: Split) -> RatedSet:
         return self.take([index for index, split in enumerate(self.splits) if split in splits])
 
-    def distinct(self) -> "RatedSet":
+    def distinct(self) -> RatedSet:
         """One row for each photo, with the mean score of its copies. It reads every picture."""
         return self.merged(photo_groups(self.paths))
 
-    def merged(self, groups: NDArray[np.int_]) -> "RatedSet":
+    def merged(self, groups: NDArray[np.int_]) -> RatedSet:
         """One row for each group, which is held out if any of its rows is."""
         last_word = sorted(range(len(groups)), key=lambda row: SPLITS.index(self.splits[row]))
         rows = sorted({groups[row]: row for row in last_word}.values())
         means = np.bincount(groups, self.scores)[groups] / np.bincount(groups)[groups]
         return replace(self.take(rows), scores=means[rows].astype(np.float32))
 
-    def take(self, indices: Iterable[int]) -> "RatedSet":
+    def take(self, indices: Iterable[int]) -> RatedSet:
         rows = list(indices)
         return RatedSet(
             self.name,

@@ -107,7 +107,7 @@ function readMask({ data, width, height }) {
 export async function pack({ data, dims: [height, width] }) {
   const stream = new Blob([data.slice()]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
-  return { width, height, mask: btoa(Array.from(bytes, (b) => String.fromCharCode(b)).join("")) };
+  return { width, height, mask: bytes.toBase64() };
 }
 
 /** @param {PackedMask} packed */
@@ -120,7 +120,7 @@ async function unpack({ mask, width, height }) {
     filled += chunk.length;
   };
   try {
-    const bytes = Uint8Array.from(atob(mask), (letter) => letter.charCodeAt(0));
+    const bytes = Uint8Array.fromBase64(mask);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     await stream.pipeTo(new WritableStream({ write }));
     if (filled < data.length) throw new RangeError("it ends early");

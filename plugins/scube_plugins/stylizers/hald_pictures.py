@@ -42,7 +42,7 @@ def _pixels(source: Path | IO[bytes]) -> NDArray[np.int16] | None:
             if image.mode.startswith("I"):  # 16-bit grey, which `convert` would turn white
                 return (np.asarray(image) / 257).round().astype(np.int16)[..., None].repeat(3, 2)
             return np.asarray(image.convert("RGB"), np.int16)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         return None
     finally:
         if start is not None and not isinstance(source, Path):

@@ -81,7 +81,7 @@ def digest_of_file(path: Path) -> str | None:
     """Read afresh each time: a file can change and keep its size and date."""
     try:
         return digest(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -76,7 +76,7 @@ def csv_report(records: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> 
 def _rows(content: bytes) -> list[list[str]]:
     try:
         return list(csv.reader(io.StringIO(content.decode(_ENCODING), newline="")))
-    except (UnicodeError, csv.Error):
+    except UnicodeError, csv.Error:
         return []
 
 

@@ -46,7 +46,7 @@ def is_path(entry: Any) -> bool:
 
 
 def is_folder(entry: Any) -> bool:
-    return is_path(entry) and os.path.isdir(entry)  # noqa: PTH112 (Path's raises on a long name)
+    return is_path(entry) and Path(entry).is_dir()
 
 
 def find_tasks(inputs: Paths, skip: Path | None = None) -> list[Task]:

@@ -56,7 +56,7 @@ class Editing:
             taste=self.taste,
         )
 
-    def pipeline(self) -> "Pipeline":
+    def pipeline(self) -> Pipeline:
         pipeline = options.build_pipeline(
             self.scorers,
             self.seeds,

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -74,14 +73,13 @@ def given(**settings: Any) -> dict[str, Any]:
 
 def build_pipeline(
     scorers: list[str] | None = None, seeds: list[str] | None = None, **settings: Any
-) -> "Pipeline":
+) -> Pipeline:
     weights = dict(_weighted(each) for each in scorers or [])
     return scube.Pipeline(scorer=weights or None, seeds=seed_choices(seeds), **settings)
 
 
 def seed_choices(seeds: list[str] | None) -> list[str] | None:
-    # Path.is_dir would raise on a list that is too long to be a file's name.
-    parts = [[each] if os.path.isdir(each) else each.split(",") for each in seeds or []]  # noqa: PTH112
+    parts = [[each] if each and Path(each).is_dir() else each.split(",") for each in seeds or []]
     return [part.strip() for each in parts for part in each] or None
 
 

@@ -51,7 +51,7 @@ def emit_records(
     records: Iterable[dict[str, Any]],
     describe: Callable[[dict[str, Any]], str],
     as_json: bool,
-    report: "Report | None" = None,
+    report: Report | None = None,
 ) -> None:
     """Print each record as it comes. The exit status is 1 if any file failed."""
     failed = False
@@ -69,9 +69,7 @@ def emit_records(
         raise typer.Exit(1)
 
 
-def save_picture(
-    picture: "Image", output: Path, overwrite: bool, source: Path | None = None
-) -> None:
+def save_picture(picture: Image, output: Path, overwrite: bool, source: Path | None = None) -> None:
     """A drawing is as private as the photo `source` that it shows."""
     from scube.images.write import encode_image, format_for
 

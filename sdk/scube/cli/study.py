@@ -129,7 +129,7 @@ def analyse(
         emit(report.as_record(), "", as_json)
 
 
-def _describe(report: "Report") -> list[str]:
+def _describe(report: Report) -> list[str]:
     from scube_study.screening import RULE
 
     def rho(value: float | None) -> str:

@@ -28,11 +28,11 @@ class Entry(NamedTuple):
 class Directory(dict[int, Any]):
     """Tag numbers to entries, or to directories."""
 
-    def child(self, tag: int) -> "Directory":
+    def child(self, tag: int) -> Directory:
         found = self.get(tag)
         return found if isinstance(found, Directory) else Directory()
 
-    def only(self, *tags: int) -> "Directory":
+    def only(self, *tags: int) -> Directory:
         return Directory({tag: self[tag] for tag in tags if isinstance(self.get(tag), Entry)})
 
     def numbers(self, tag: int) -> tuple[Any, ...]:

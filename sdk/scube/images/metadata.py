@@ -46,10 +46,10 @@ class Metadata:
     properties: Properties = field(default_factory=dict)
     dpi: tuple[float, float] | None = None
     """Of the upright picture."""
-    private: "Metadata | None" = None
+    private: Metadata | None = None
     """The location and the serial numbers."""
 
-    def with_private(self) -> "Metadata":
+    def with_private(self) -> Metadata:
         private = self.private or Metadata()
         return replace(
             self,

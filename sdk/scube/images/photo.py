@@ -83,7 +83,7 @@ class Photo:
         """The first frame, RGB or RGBA."""
         return self.frames[0].to_image()
 
-    def reduced(self, longest: int) -> "Photo":
+    def reduced(self, longest: int) -> Photo:
         """A smaller still for previews. It shares this photo's proxy, so it gets the same edit."""
         image = self.image
         image.thumbnail((longest, longest), Image.Resampling.LANCZOS)

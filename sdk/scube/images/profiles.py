@@ -42,7 +42,7 @@ def from_profile(profile: bytes, mode: str) -> Conversion | None:
             "RGB",
             flags=ImageCms.Flags.NOCACHE,  # the cache is not safe to share between threads
         )
-    except (OSError, ValueError, ImageCms.PyCMSError):
+    except OSError, ValueError, ImageCms.PyCMSError:
         return None
 
     def convert(values: Values) -> Pixels:

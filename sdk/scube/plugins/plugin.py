@@ -188,7 +188,7 @@ class Plugin:
     ) -> T:
         try:
             return function(*arguments, **named)
-        except (ScubeError, MemoryError):
+        except ScubeError, MemoryError:
             raise
         except Exception as error:
             raise self._fault(f"raised {type(error).__name__}: {one_line(error)}") from error
@@ -222,7 +222,7 @@ class Plugin:
     def _finite(self, returned: Any, shape: tuple[int, ...] | None) -> NDArray[np.float64]:
         try:
             values = np.asarray(returned, np.float64)
-        except (TypeError, ValueError, RuntimeError):
+        except TypeError, ValueError, RuntimeError:
             raise self._fault(f"returned a {type(returned).__name__}; expected numbers") from None
         if shape is not None and values.shape != shape:
             raise self._fault(f"returned shape {values.shape}; expected {shape}")

@@ -40,7 +40,7 @@ class Canvas:
         self._proxy_mask: NDArray[np.uint8] | None = None
 
     @classmethod
-    def of(cls, scene: Scene, edit: Edit, stylizers: Mapping[str, Plugin]) -> "Canvas":
+    def of(cls, scene: Scene, edit: Edit, stylizers: Mapping[str, Plugin]) -> Canvas:
         edit.check_fits(scene.photo.size)
         whole = Box(0, 0, *scene.photo.size)
         if edit.crop and edit.crop != whole:
@@ -79,7 +79,7 @@ class Canvas:
                 edited = compositing.protect(edited, pixels, (frame.alpha == 0) * np.uint8(255))
         return replace(frame, pixels=edited)
 
-    def for_page(self, frame: Frame) -> "Canvas":
+    def for_page(self, frame: Frame) -> Canvas:
         """Each page is analysed for itself. Boxes and masks stretch to its size."""
         return Canvas(self.scene.of_frames(frame), self.edit, self.stylizers, self.window)
 

@@ -42,7 +42,7 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
-    def within(self, window: "Box", size: Size) -> "Box":
+    def within(self, window: Box, size: Size) -> Box:
         """Its part of `window`, when that is shown at `size`. It is rounded outwards."""
 
         def span(start: int, end: int, first: int, last: int, length: int) -> NDArray[np.int64]:
@@ -73,7 +73,7 @@ class Mask:
     def size(self) -> Size:
         return self.values.shape[1], self.values.shape[0]
 
-    def within(self, window: Box, size: Size) -> "Mask":
+    def within(self, window: Box, size: Size) -> Mask:
         return Mask(resize_map(np.ascontiguousarray(self.values[window.slices]), size[::-1]))
 
     def to_dict(self) -> dict[str, Any]:
@@ -81,18 +81,18 @@ class Mask:
         return {"width": self.size[0], "height": self.size[1], "mask": data}
 
     @classmethod
-    def from_dict(cls, entry: Any) -> "Mask":
+    def from_dict(cls, entry: Any) -> Mask:
         try:
             width, height = int(entry["width"]), int(entry["height"])
             if min(width, height) < 1 or width * height > MAX_PIXELS:
                 raise ValueError
             data = zlib.decompressobj().decompress(base64.b64decode(entry["mask"]), width * height)
             return cls(np.frombuffer(data, np.uint8).reshape(height, width))
-        except (KeyError, TypeError, ValueError, OverflowError, zlib.error):
+        except KeyError, TypeError, ValueError, OverflowError, zlib.error:
             raise InputError(f"{entry!r:.60} is not a name, a box or a whole mask") from None
 
     @classmethod
-    def read(cls, source: Any) -> "Mask":
+    def read(cls, source: Any) -> Mask:
         """From an array, a grey picture, or a cut-out whose opaque part is kept."""
         if isinstance(source, np.ndarray) and source.ndim == 2:
             if source.dtype.kind in "biuf" and ((source >= 0) & (source <= 1)).all():
@@ -142,7 +142,7 @@ def read_box(sides: Any) -> Box:
     try:
         left, top, right, bottom = map(float, sides)
         box = Box(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         box = None
     if box is None or box.is_empty or max(map(abs, box)) > MAX_PIXELS:
         raise InputError(f"a box is left, top, right, bottom, with an area; got {sides!r:.80}")

@@ -15,7 +15,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _BARS = 50
 
 
-def audit_page(audit: "Audit") -> str:
+def audit_page(audit: Audit) -> str:
     style = files("scube.review").joinpath("page.css").read_text("utf-8")
     title = f"Memorability of {_counted(len(audit.photos), 'photo')}"
     ranking = (
@@ -49,7 +49,7 @@ percentile is the share of these photos that score lower.</p>
 """
 
 
-def _spread(audit: "Audit") -> str:
+def _spread(audit: Audit) -> str:
     scores = [each.score for each in audit.photos]
     low, median, high = np.percentile(scores, [25, 50, 75])
     counts, edges = np.histogram(scores, _BARS, (0, 1))
@@ -75,7 +75,7 @@ def _spread(audit: "Audit") -> str:
 <div class="axis faint"><span>0, forgotten</span><span>0.5</span><span>remembered, 1</span></div>"""
 
 
-def _card(shown: "Shown") -> str:
+def _card(shown: Shown) -> str:
     pictures, advice = _figure(shown.thumbnail, shown.photo.name), ""
     if edit := shown.suggestion:
         pictures += _figure(edit.thumbnail, "The suggested edit")
@@ -91,7 +91,7 @@ def _card(shown: "Shown") -> str:
 <p>{_standing(shown.photo, shown.flags)}</p>{advice}</article>"""
 
 
-def _standing(photo: "Rated", flags: Iterable[str]) -> str:
+def _standing(photo: Rated, flags: Iterable[str]) -> str:
     marks = ", ".join([*flags, "unfamiliar"] if photo.familiar is False else flags)
     standing = f"Score {photo.score:.3f}, percentile {photo.percentile}"
     return f'{standing} <span class="flag">{marks}</span>' if marks else standing

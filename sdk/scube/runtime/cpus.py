@@ -12,8 +12,7 @@ _QUOTA_FILES = (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
 
 
 def usable_cpus() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([allowed or 1, *cpu_quotas()])
+    return min([os.process_cpu_count() or 1, *cpu_quotas()])
 
 
 @cache

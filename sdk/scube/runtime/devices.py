@@ -49,7 +49,7 @@ class Runtime:
             raise InputError(f"threads must be a whole number from 1 up, not {self.threads!r}")
 
     @classmethod
-    def choose(cls, device: str, threads: int | None) -> "Runtime":
+    def choose(cls, device: str, threads: int | None) -> Runtime:
         """`device` is "auto", or any of onnxruntime's providers by its short or its full name."""
         runtime = cls(name := device_name(str(device)), threads)
         if name in ("auto", "cpu"):

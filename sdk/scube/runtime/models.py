@@ -148,7 +148,8 @@ class OnnxSelector(_Head):
         count = len(rows["gains"])
         strengths = rows["strengths"].clip(0, 1).tolist() if "strengths" in rows else [None] * count
         passes = rows.get("passes", np.ones(count)).tolist()
-        return self.by_name(list(map(Forecast, rows["gains"].tolist(), strengths, passes)), seeds)
+        forecasts = map(Forecast, rows["gains"].tolist(), strengths, passes, strict=True)
+        return self.by_name(list(forecasts), seeds)
 
     def by_name(self, values: Sequence[Any], seeds: Sequence[Seed]) -> dict[str, Any]:
         """`values`, one for each seed that it was fitted for, as far as they are among `seeds`."""

@@ -146,7 +146,7 @@ class OnnxModel:
             raise ModelError(f"{self.path} has model format {metadata['format']}; upgrade scube")
         return metadata
 
-    def expect(self, kind: str) -> "OnnxModel":
+    def expect(self, kind: str) -> OnnxModel:
         found = self.metadata.get("kind")
         if not found and kind == "scorer":
             raise ModelError(
@@ -176,7 +176,7 @@ class OnnxModel:
     def _run_checked(self, device: str, inputs: _Arrays) -> list[NDArray[Any]]:
         outputs = self._session(device).run(None, inputs)
         if device not in self._faults:
-            if not all(map(_agrees, outputs, self._run_on_cpu(inputs))):
+            if not all(map(_agrees, outputs, self._run_on_cpu(inputs), strict=True)):
                 raise DeviceError("its answers differ from the CPU's")
             self._faults[device] = None
         return outputs

@@ -52,7 +52,7 @@ def parse_aspect(aspect: Aspect) -> Fraction:
 
 
 def choose_crop(
-    scene: "Scene",
+    scene: Scene,
     photo_size: tuple[int, int],
     aspect: Aspect,
     protected: NDArray[Any] | None = None,

@@ -26,7 +26,7 @@ class Objective:
     direction: int
 
     @classmethod
-    def choose(cls, scorer: Any, goal: str, registry: Registry) -> "Objective":
+    def choose(cls, scorer: Any, goal: str, registry: Registry) -> Objective:
         if goal not in _GOALS:
             raise unknown_name("goal", str(goal), _GOALS)
         pairs = list(scorer.items()) if isinstance(scorer, Mapping) else [(scorer, 1.0)]

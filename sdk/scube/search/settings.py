@@ -31,7 +31,7 @@ class Settings:
         vars(self)["protect"] = self.edit.protect
 
     @classmethod
-    def of(cls, **settings: Any) -> "Settings":
+    def of(cls, **settings: Any) -> Settings:
         known = [each.name for each in fields(cls)]
         for name in settings.keys() - known:
             raise unknown_name("setting", name, known)

@@ -41,7 +41,7 @@ def load_pack(folder: str | os.PathLike[str]) -> list[Seed]:
             path = (root / name).resolve()
             if not Path(name).is_absolute() and path.is_relative_to(root) and path.is_file():
                 return path
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             pass
         raise InputError(f"{root / INDEX}: {name!r} is missing, or lies outside the pack")
 
@@ -166,7 +166,7 @@ def _checked(entry: Any, place: str) -> dict[str, Any]:
     for key, value in entry["parameters"].items():
         try:
             json.dumps(value, allow_nan=False)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(
                 f"{place}: {key} is {value!r}; a pack holds only finite numbers, text and files"
             ) from None

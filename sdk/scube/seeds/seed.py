@@ -36,7 +36,7 @@ class Seed:
     @classmethod
     def from_function(
         cls, function: Callable[[NDArray[np.uint8]], NDArray[np.uint8]], name: str | None = None
-    ) -> "Seed":
+    ) -> Seed:
         """`function` takes and returns a uint8 picture of one size. It sees the full picture.
 
         Give the function an `identity` attribute to let selectors and folder runs recognise it.

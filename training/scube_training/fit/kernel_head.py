@@ -54,7 +54,7 @@ class KernelHead:
         *,
         layers: Sequence[int] = (),
         sets: NDArray[np.int_] | None = None,
-    ) -> "KernelHead":
+    ) -> KernelHead:
         """`targets` is examples × outputs. NaN entries are left out, as in S-cube's equation 4.
 
         The features are `layers` of those widths side by side. The last `colour_features` are plain

@@ -76,7 +76,7 @@ def train_saliency(
     def validate() -> float:
         logits = network.decoder([level.float() for level in held_features])[:, 0]
         maps = [resize_map(each, (HEIGHT, WIDTH)) for each in logits.exp().cpu().numpy()]
-        return float(np.mean(list(map(metrics.nss, maps, held_out.values()))))
+        return float(np.mean(list(map(metrics.nss, maps, held_out.values(), strict=True))))
 
     record = {
         "kind": "saliency",

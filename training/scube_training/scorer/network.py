@@ -41,7 +41,7 @@ class ScorerNetwork(nn.Module):
         self.familiarity = nn.Linear(self.width, 1).requires_grad_(False)
         nn.init.zeros_(self.judge.weight)
 
-    def train(self, mode: bool = True) -> "ScorerNetwork":
+    def train(self, mode: bool = True) -> ScorerNetwork:
         super().train(mode)
         self.backbone.eval()  # batches are too small for batch norm to learn from
         return self

@@ -34,7 +34,7 @@ class Picture(NamedTuple):
     milliseconds: float | None = None
 
 
-Pictures = Generator[Picture, None, None]
+Pictures = Generator[Picture]
 
 
 class Container(ABC):

@@ -119,7 +119,7 @@ class Jpeg(Container):
         if any(b"c2pa" in each for each in self._find(_APP11)):
             self.lost.add(base.CREDENTIALS)
 
-    def _read_trailer(self) -> "Jpeg | None":
+    def _read_trailer(self) -> Jpeg | None:
         """Notes what follows the picture, and gives its gain map."""
         properties = self.labels.properties
         self._note_video(self._end - len(self._parts[-1]))
