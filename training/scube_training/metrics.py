@@ -4,23 +4,25 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage, stats
 
+type Numbers = NDArray[np.floating]
+
 FIXATION_BLUR = 0.03
 """About one degree of visual angle, as a share of the picture's width."""
 
 
 def spearman(predicted: ArrayLike, truth: ArrayLike) -> float:
     """Spearman's ρ; 0 when either side is constant."""
-    if np.ptp(predicted) == 0 or np.ptp(truth) == 0:
+    if len(np.unique(predicted)) == 1 or len(np.unique(truth)) == 1:
         return 0.0
     return float(stats.spearmanr(predicted, truth).statistic)
 
 
-def gap_mse(predicted: ArrayLike, gaps: ArrayLike) -> float:
+def gap_mse(predicted: Numbers, gaps: Numbers) -> float:
     """S-cube's equation 6."""
     return float(np.mean(np.subtract(gaps, predicted) ** 2))
 
 
-def gap_accuracy(predicted: ArrayLike, gaps: ArrayLike) -> float:
+def gap_accuracy(predicted: Numbers, gaps: Numbers) -> float:
     """S-cube's equation 7, in percent: how often the sign of the gap is right."""
     return float(100 * np.mean(np.greater(predicted, 0) == np.greater(gaps, 0)))
 

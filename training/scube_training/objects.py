@@ -45,7 +45,7 @@ class ObjectNetwork(nn.Module):
         features = functional.avg_pool2d(self.trunk(pixels), 3, 1, 1, count_include_pad=False)
         return self.name(features)
 
-    def _views(self, photos: list[Path]) -> Tensor:
+    def _views(self, photos: Sequence[Path]) -> Tensor:
         images = [Image.fromarray(scube.read_pixels(path)).resize((SIDE, SIDE)) for path in photos]
         features = self.trunk(torch.from_numpy(np.array(images)).permute(0, 3, 1, 2) / 255)
         quarters = functional.adaptive_avg_pool2d(features, 2).permute(0, 2, 3, 1).flatten(0, 2)

@@ -30,7 +30,7 @@ class CrossLayerSaliency:
         refined = global_layer * weights + 0.3 * local_layer * weights
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
         for operation in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN):  # fill holes, then drop specks
-            refined = cv2.morphologyEx(refined, operation, disc)
+            refined = np.asarray(cv2.morphologyEx(refined, operation, disc), np.float32)
         return stretched(favouring_centre(blurred(refined, _BLUR), _CENTRE_REACH))
 
 

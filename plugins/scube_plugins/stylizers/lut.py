@@ -44,7 +44,8 @@ class LutStylizer(scube.GraphStylizer):
         return name.lower().endswith(".cube") or hald_pictures.is_table(source, name)
 
     def make_seed(self, source: Path | IO[bytes], name: str) -> scube.Seed:
-        table, curves = hald_pictures.read_table(source), cube_files.STRAIGHT
+        table: cube_files.Floats | None = hald_pictures.read_table(source)
+        curves = cube_files.STRAIGHT
         if table is None:
             content = source.read_bytes() if isinstance(source, Path) else source.read()
             try:

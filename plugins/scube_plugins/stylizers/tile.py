@@ -7,7 +7,7 @@ import math
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -121,7 +121,7 @@ def _joined(
     return np.where(known[..., None], joined, new)
 
 
-def _blurred(patch: NDArray[np.generic], sigma: float) -> NDArray[np.floating]:
+def _blurred(patch: NDArray[Any], sigma: float) -> NDArray[np.floating]:
     bell = np.exp(-0.5 * (np.subtract.outer(*[np.arange(_PATCH)] * 2) / sigma).clip(-8, 8) ** 2)
     bell /= bell.sum(1, keepdims=True)
     return (bell @ patch.transpose(2, 0, 1) @ bell.T).transpose(1, 2, 0)

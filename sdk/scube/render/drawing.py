@@ -55,7 +55,7 @@ def heat_overlay(photo: Image.Image, values: NDArray[np.float32]) -> Image.Image
 
 def signed_overlay(photo: Image.Image, values: NDArray[np.float32]) -> Image.Image:
     """Positive values in orange and negative ones in blue, over the photo in grey."""
-    shares = 0.75 * values / max(np.abs(values).max(), _NOTICEABLE)
+    shares = 0.75 * values / np.abs(values).max(initial=_NOTICEABLE)
     overlay = photo.convert("L").convert("RGB")
     overlay.paste(_RAISES, mask=_fitted(shares, photo))
     overlay.paste(_LOWERS, mask=_fitted(-shares, photo))

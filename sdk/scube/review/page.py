@@ -56,7 +56,7 @@ def _spread(audit: Audit) -> str:
     bars = "".join(
         f'<div style="height:{max(2 * (count > 0), 100 * count / counts.max()):.0f}%" '
         f'title="{edge:.2f} to {edge + 1 / _BARS:.2f}: {_counted(count, "photo")}"></div>'
-        for count, edge in zip(counts, edges, strict=False)
+        for count, edge in zip(counts.tolist(), edges, strict=False)
     )
     words = (
         f"Scores run from {scores[0]:.2f} to {scores[-1]:.2f}. The median is {median:.2f}, and the "

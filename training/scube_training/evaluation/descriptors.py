@@ -59,7 +59,7 @@ def object_features(labels: Labels, classed: bool) -> dict[str, np.ndarray]:
         counts, labels = np.bincount(octaves), octaves[objects]
     else:
         present, labels = np.unique(labels), labels.astype(int)
-        counts = np.zeros(labels.max() + 1)
+        counts = np.zeros(labels.max() + 1, np.intp)
         counts[present.astype(int)] = [
             cv2.connectedComponents((labels == each).astype(np.uint8))[0] - 1 for each in present
         ]

@@ -19,7 +19,8 @@ _INVERSE_PENALTY = 0.002
 def fit_familiarity(network: ScorerNetwork, pictures: Sequence[scube.Pixels]) -> None:
     """Teach the network to tell `pictures` from drawn graphics."""
     random, count = np.random.default_rng(0), len(pictures) // 4 + 1
-    dressed = (dress_photo(pictures[n], random) for n in random.integers(len(pictures), size=count))
+    chosen = random.integers(len(pictures), size=count).tolist()
+    dressed = (dress_photo(pictures[number], random) for number in chosen)
     graphics = (draw_graphic(random) for _ in progress(range(count), "Drawing graphics"))
     features = plain_features(network, chain(pictures, dressed, graphics))
     points = network.standardised(features).cpu().numpy()

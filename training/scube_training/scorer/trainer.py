@@ -221,4 +221,4 @@ def _unrated(photos: Sequence[Path], sets: Sequence[RatedSet]) -> list[Path]:
         return []
     rated = pooled(sets)[0]
     firsts = np.unique(photo_groups([*rated, *photos]), return_index=True)[1] - len(rated)
-    return [photos[index] for index in sorted(firsts[firsts >= 0])]
+    return [photos[index] for index in sorted(firsts[firsts >= 0].tolist())]
