@@ -2,7 +2,7 @@
 
 import inspect
 from functools import cache
-from typing import TypeGuard, cast
+from typing import TypeGuard, cast, get_protocol_members
 
 
 def offers[T](instance: object, protocol: type[T], instead_of: type | None = None) -> TypeGuard[T]:
@@ -25,6 +25,5 @@ def offers[T](instance: object, protocol: type[T], instead_of: type | None = Non
 @cache
 def member_of(protocol: type) -> tuple[str, bool]:
     """The name of its one member, and whether that is a method."""
-    members = {**inspect.get_annotations(protocol), **vars(protocol)}
-    (name,) = (each for each in members if not each.startswith("_"))
-    return name, inspect.isfunction(members[name])
+    (name,) = get_protocol_members(protocol)
+    return name, inspect.isfunction(getattr(protocol, name, None))

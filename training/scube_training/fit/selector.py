@@ -39,7 +39,7 @@ def fit_selector(
     losses = (-appeals).clip(0)
     usual_loss = average_gaps(losses.reshape(-1, 1))
     parts = [gains, losses - usual_loss, strengths, passes]
-    spreads = [np.std(np.append(each[np.isfinite(each)], 0)) + 1e-6 for each in parts]
+    spreads = [np.std(np.r_[each[np.isfinite(each)], 0]) + 1e-6 for each in parts]
     seeds, units = len(gaps.names), np.divide(spreads, _WEIGHTS)
     targets = np.hstack([part / unit for part, unit in zip(parts, units, strict=True)])
     trunk = scube_plugins.trunk()

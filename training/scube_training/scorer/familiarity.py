@@ -13,7 +13,7 @@ from scube_training.scorer.graphics import draw_graphic, dress_photo
 from scube_training.scorer.network import ScorerNetwork
 from scube_training.scorer.views import plain_features
 
-_INVERSE_PENALTY = 0.002
+_PENALTY = 500
 
 
 def fit_familiarity(network: ScorerNetwork, pictures: Sequence[scube.Pixels]) -> None:
@@ -24,7 +24,7 @@ def fit_familiarity(network: ScorerNetwork, pictures: Sequence[scube.Pixels]) ->
     graphics = (draw_graphic(random) for _ in progress(range(count), "Drawing graphics"))
     features = plain_features(network, chain(pictures, dressed, graphics))
     points = network.standardised(features).cpu().numpy()
-    model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=300)
+    model = LogisticRegression(alpha=_PENALTY, class_weight="balanced", max_iter=300)
     model.fit(points, np.arange(len(points)) < len(points) - count)
     network.familiarity.weight[:] = torch.from_numpy(model.coef_)
     network.familiarity.bias[:] = torch.from_numpy(model.intercept_)

@@ -102,16 +102,19 @@ class Sketcher(nn.Module):
         colour_amount, paint_amount, calm = enlarged(torch.cat([learned, calm], 1), 2).split(1, 1)
 
         # A colour that is mostly the subject's stays everywhere, which leaves no halo around it.
-        means = group_means(groups, torch.cat([half, focus, spared], 1))
+        taken = (spared + focus).clamp(0.0, 1.0)
+        means = group_means(groups, torch.cat([half, focus, spared, taken], 1))
         free_groups = (1 - 0.7 * ramp(means[:, 3], 0.35, 0.8)) * (1 - ramp(means[:, 4], 0.2, 0.6))
-        free = mixed(free_groups[None], groups)
-        taken = shrunk(torch.cat([spared, focus], 1), 4)
-        near = enlarged(smooth(taken[:, :1], 1.6 * scale), 4)
-        allowed = (1 - spared) * ramp(light, 0.01, 0.18) * ramp(light, 0.99, 0.9)
+        by_group = torch.stack([free_groups, ramp(means[:, 5], 0.25, 0.6)])
+        free, shared = mixed(by_group, groups).split(1, 1)
+        near = _around(spared, 1.6 * scale)
+        # Near a person, such a colour is likely hair, a hand or a sleeve that the maps missed.
+        bodily = shared * ramp(_around((faces + skin).clamp(0.0, 1.0), 9 * scale), 0.02, 0.12)
+        allowed = (1 - spared) * (1 - bodily) * ramp(light, 0.01, 0.18) * ramp(light, 0.99, 0.9)
         surround = allowed * (1 - focus)
         ground, sunken = _ground(half, surround, scale)
-        distance = radius - 0.25 * enlarged(smooth(summed(taken).clamp(0.0, 1.0), 4 * scale), 4)
-        hidden = ramp(distance, 0.4, 0.85) * surround * sunken * paint_amount.clamp(0.0, 1.0)
+        remote = ramp(radius - 0.25 * _around(taken, 4 * scale), 0.4, 0.85)
+        hidden = remote * surround * sunken * free * paint_amount.clamp(0.0, 1.0)
         # Elsewhere, marks go where the photo says least, so what it shows stays legible.
         glaze = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus)
         marks = (glaze + (_THICK - glaze).relu() * hidden) * paint_amount
@@ -148,6 +151,11 @@ class Sketcher(nn.Module):
             direction=direction + direction.new_tensor(_LEVEL)[:, None, None],
             offsets=offset_table(direction, ruler[-1]),
         )
+
+
+def _around(plane: Tensor, sigma: Tensor) -> Tensor:
+    """A wide blur, made at a quarter of the size."""
+    return enlarged(smooth(shrunk(plane, 4), sigma), 4)
 
 
 def _spared(faces: Tensor, skin: Tensor, text: Tensor, groups: Tensor, scale: Tensor) -> Tensor:
