@@ -50,7 +50,8 @@ def fit_selector(
     offsets = np.repeat([-appeal_weight * usual_loss[0], 0, 0], seeds)
     gains, _, chances = np.split(head.left_one_out @ to_outputs + offsets, 3, 1)
     expected, bias = gains * chances.clip(0, 1), head.bias @ to_outputs + offsets
-    bias[:seeds] -= handicaps(expected, gaps.gains, max_share)
+    merits = gaps.gains + appeal_weight * np.nan_to_num(gaps.appeals)
+    bias[:seeds] -= handicaps(expected, merits, max_share)
     errors = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
     provenance = {
         "photos": len(gaps.paths),

@@ -12,16 +12,17 @@ _WORTH_CHANGING = 0.5
 
 
 def handicaps(
-    predicted: NDArray[np.float32], gains: NDArray[np.float32], share: float
+    predicted: NDArray[np.float32], merits: NDArray[np.float32], share: float
 ) -> NDArray[np.float32]:
     """What to take off each seed's predictions, so that it wins at most `share` of the photos.
 
-    A seed gives way only where another is nearly as good: no handicap is over `_MOST`.
+    `merits` are what the search chooses by, or NaN. A seed gives way only where another is nearly
+    as good: no handicap is over `_MOST`.
     """
-    likely = np.where(np.isfinite(gains), gains, predicted)
+    likely = np.where(np.isfinite(merits), merits, predicted)
     changed = likely.max(1) >= _WORTH_CHANGING * likely.max(1).clip(0).mean()
     predicted, likely = predicted[changed], likely[changed]
-    steps = np.zeros(gains.shape[1], int)
+    steps = np.zeros(merits.shape[1], int)
     while True:
         shortlists = np.argsort(steps * _STEP - predicted, 1)[:, :DEFAULT_TOP]
         best = np.take_along_axis(likely, shortlists, 1).argmax(1)
