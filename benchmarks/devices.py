@@ -77,9 +77,7 @@ def main(photos: Path, device: str = "cuda") -> None:
     paths = list(find_images(photos))
     cpu, other = scube.Pipeline(device="cpu"), scube.Pipeline(device=device)
     print(table("Beside the CPU", ["Measure", device], agreement(cpu, other, paths)), flush=True)
-    heads = ["Job", f"{cpu.runtime.cores} cores", "2 cores", device, f"{device}, 2 cores"]
-    pipelines = [cpu, cpu.with_threads(2), other, other.with_threads(2)]
-    print(table("Photos a second", heads, rates(pipelines, paths[:16])))
+    print(table("Photos a second", ["Job", "cpu", device], rates([cpu, other], paths[:16])))
 
 
 if __name__ == "__main__":

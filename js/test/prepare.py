@@ -33,7 +33,7 @@ def main() -> None:
     unusual = scube.Pipeline(
         scorer={STORED / "scorer.onnx": 2, MODELS / "scorer.onnx": -1},
         goal="lower",
-        seeds=[STORED / "pack"],
+        seeds=[STORED / "pack", "miniature"],
     )
     export_bundle(unusual, BUILD / "unusual", fixtures=False)
     cases = as_files("cases.json", conformance(unusual, photo))

@@ -64,7 +64,7 @@ export async function choose(search, { seeds, forecasts, top }, minGain) {
   }
   while (passed.length && passed[0].gain > margin) {
     const [winner, frame] = await search.atFullSize(passed.splice(0, 1)[0]);
-    if (winner.gain > (minGain ?? 0) && search.passes(winner))
+    if (winner.gain > (minGain ?? 0) && winner.fidelity >= search.floor)
       return { winner, frame, alternatives: passed };
   }
   return { alternatives: passed, reason: NO_GAIN };

@@ -24,7 +24,7 @@ import { bestFirst } from "./forecast.js";
  */
 
 /**
- * The edit of most merit whose full-size picture passes the floors and gains enough.
+ * The edit of most merit whose full-size picture passes the fidelity floor and gains enough.
  * @param {Search} search
  * @param {Plan} plan
  * @param {number | null} minGain
@@ -56,7 +56,7 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
     anyPassed ||= best.length > 0;
     while (best.length && enough(best[0])) {
       const [winner, frame] = await search.atFullSize(best.splice(0, 1)[0]);
-      if (!search.passes(winner)) tooStrong ??= winner;
+      if (winner.fidelity < search.floor) tooStrong ??= winner;
       else if (enough(winner)) return { winner, frame, alternatives: best };
     }
     // Only trusted forecasts can tell that the seeds which they put last would gain less.

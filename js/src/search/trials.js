@@ -22,7 +22,6 @@
 
 export class Search {
   #judge;
-  #floor;
   #taste;
 
   /**
@@ -36,7 +35,7 @@ export class Search {
     this.before = before;
     this.rules = judge.manifest.search;
     this.#judge = judge;
-    this.#floor = minFidelity;
+    this.floor = minFidelity;
     this.#taste = taste;
   }
 
@@ -56,7 +55,7 @@ export class Search {
     for (let count = 1; count <= this.rules.tries; count++) {
       const draft = await drafts(strength);
       const trial = await this.#measure(seed, strength, await this.canvas.preview(draft));
-      if (this.passes(trial)) {
+      if (this.#passes(trial)) {
         if (!best || trial.merit > best.merit) best = { ...trial, draft };
         if (forecast) break;
       }
@@ -87,7 +86,7 @@ export class Search {
   }
 
   /**
-   * The same for a lower strength that passes the floors, if one is soon found.
+   * The same for a lower strength that passes the fidelity floor, if one is soon found.
    * @param {Trial} trial
    */
   async weakened({ seed, strength }) {
@@ -97,12 +96,12 @@ export class Search {
       if (lower === strength) break;
       strength = lower;
       const found = await this.atFullSize({ seed, strength });
-      if (this.passes(found[0])) return found;
+      if (found[0].fidelity >= this.floor) return found;
     }
   }
 
   /** @param {Trial} trial */
-  passes(trial) {
+  #passes(trial) {
     return trial.fidelity >= this.#floorFor(trial.seed) && trial.spent <= 1;
   }
 
@@ -132,7 +131,7 @@ export class Search {
    */
   #nextStrength(trial, count) {
     const { near_floor, appeal_aim, loss_exponent } = this.rules;
-    const [floor, passes] = [this.#floorFor(trial.seed), this.passes(trial)];
+    const [floor, passes] = [this.#floorFor(trial.seed), this.#passes(trial)];
     if (passes && trial.fidelity < floor + near_floor) return trial.strength;
     const allowed = Math.max(1 - floor - near_floor / 2, (1 - floor) / 2);
     const room = Math.min(
@@ -150,7 +149,7 @@ export class Search {
    * @param {number} strength
    */
   #allowed(seed, strength) {
-    const isHeld = this.#tasteFor(seed) && this.#floor <= this.rules.min_fidelity;
+    const isHeld = this.#tasteFor(seed) && this.floor <= this.rules.min_fidelity;
     const nearest = Math.round(Math.min(1, strength) * 100) / 100;
     return Math.max(isHeld ? this.rules.faintest : 0.01, nearest);
   }
@@ -158,7 +157,7 @@ export class Search {
   /** @param {Seed} seed */
   #floorFor(seed) {
     const reserve = this.#tasteFor(seed) ? this.rules.reserve : 0;
-    return Math.max(this.#floor, Math.min(this.#floor, this.rules.min_fidelity) + reserve);
+    return Math.max(this.floor, Math.min(this.floor, this.rules.min_fidelity) + reserve);
   }
 
   /** @param {Seed} seed */

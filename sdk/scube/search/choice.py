@@ -42,7 +42,7 @@ class Choice:
 
 
 def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
-    """The edit of most merit whose full-size picture passes the floors and gains enough."""
+    """The edit of most merit whose full-size picture passes the fidelity floor and gains enough."""
     if min_gain is None and search.before.familiar is False:
         return Choice(reason=UNFAMILIAR)
     margin = search.objective.margin(search.canvas.scene) if min_gain is None else min_gain
@@ -64,7 +64,8 @@ def choose(search: Search, plan: Plan, min_gain: float | None) -> Choice:
         any_passed = any_passed or bool(best)
         while best and best[0].gain > margin:
             final, frame = search.at_full_size(best.pop(0))
-            if not search.passes(final):
+            # Taste has had its say: its estimates are too rough to be worth another render.
+            if final.fidelity < search.floor:
                 too_strong = too_strong or final
             elif final.gain > margin:
                 return Choice(final, frame, best)

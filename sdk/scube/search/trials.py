@@ -27,7 +27,7 @@ LOSS_EXPONENT = 0.7
 APPEAL_AIM = 0.8
 """A try that loses too much appeal is followed by one that aims at this share of the limit."""
 WEAKER = 0.75
-"""The share of its strength that is left to an edit which failed a floor at full size."""
+"""The share of its strength that is left to an edit which failed the floor at full size."""
 FAINTEST = 0.3
 """A weaker painting is a few dabs in the corners, so taste allows it only under a raised floor."""
 RESERVE = 0.07
@@ -101,17 +101,17 @@ class Search:
         return self.measure({trial.seed: trial.strength}, [frame.proxy])[0], frame
 
     def weakened(self, trial: Trial) -> tuple[Trial, Frame] | None:
-        """The same for a lower strength that passes the floors, if one is soon found."""
+        """The same for a lower strength that passes the fidelity floor, if one is soon found."""
         for _ in range(1, TRIES):
             strength = self._allowed(trial.seed, trial.strength * WEAKER)
             if strength == trial.strength:
                 break
             trial, frame = self.at_full_size(replace(trial, strength=strength, draft=None))
-            if self.passes(trial):
+            if trial.fidelity >= self.floor:
                 return trial, frame
         return None
 
-    def passes(self, trial: Trial) -> bool:
+    def _passes(self, trial: Trial) -> bool:
         return trial.fidelity >= self._floor_for(trial.seed) and self._appeal_spent(trial) <= 1
 
     def _try_together(self, seeds: Sequence[Seed], forecast: Mapping[Seed, float]) -> list[Trial]:
@@ -125,7 +125,7 @@ class Search:
             drawn = _drawn([partial(drafts[seed], strength) for seed, strength in tries.items()])
             trials = self.measure(tries, [self.canvas.preview(each) for each in drawn])
             for trial, draft in zip(trials, drawn, strict=True):
-                if self.passes(trial):
+                if self._passes(trial):
                     passed[trial.seed].append(replace(trial, draft=draft))
                     if trial.seed in forecast:
                         continue
@@ -140,7 +140,7 @@ class Search:
 
     def _next_strength(self, trial: Trial, count: int) -> float:
         """The strength that should land just inside the nearer floor."""
-        floor, passes = self._floor_for(trial.seed), self.passes(trial)
+        floor, passes = self._floor_for(trial.seed), self._passes(trial)
         if passes and trial.fidelity < floor + NEAR_FLOOR:
             return trial.strength
         allowed = max(1 - floor - NEAR_FLOOR / 2, (1 - floor) / 2)
