@@ -72,8 +72,11 @@ def test_people_and_words_keep_their_colour(seed, kind, colour):
 def test_a_hand_that_the_detector_missed_is_spared_beside_a_face_of_its_colour():
     picture = grey(190, 384, 384)
     picture[128:256, 128:256] = picture[170:220, 80:120] = (70, 50, 40)
-    shift = difference(chroma(seeing("faces").stylize(picture, BOLD)), chroma(picture))
-    assert shift[176:214, 86:114].max() <= 4 < shift[:60].mean()
+    beside_a_face, alone = (
+        difference(chroma(seeing(*found).stylize(picture, BOLD)), chroma(picture))[176:214, 86:114]
+        for found in (["faces"], [])
+    )
+    assert beside_a_face.max() < alone.max() / 3
 
 
 def test_a_real_headline_keeps_its_colour_and_its_edges(pipeline, photo):

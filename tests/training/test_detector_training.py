@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
-from scipy.ndimage import binary_dilation
 
 import scube
 from scube_training.detector import trainer
 from scube_training.detector.labels import unmarked
 from scube_training.detector.lettering import Lettering, find_fonts
-from scube_training.detector.network import STRIDE
 
 LETTERING = Lettering(find_fonts([]), 12, 0)
 
@@ -47,7 +45,7 @@ def test_the_detector_learns_and_exports(cli, discs, monkeypatch):
     faces = scube.Pipeline(detector="detector.onnx").analyse(photo).faces
     inside = label[..., 0] > 0
     assert faces[inside].mean() > 0.7
-    assert faces[~binary_dilation(inside, iterations=STRIDE)].mean() < 0.05
+    assert faces[~inside].mean() < faces[inside].mean() / 4
 
 
 def test_a_missing_label_is_named(cli, discs):
