@@ -4,8 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage, stats
 
-type Numbers = NDArray[np.floating]
-
 FIXATION_BLUR = 0.03
 """About one degree of visual angle, as a share of the picture's width."""
 
@@ -17,12 +15,12 @@ def spearman(predicted: ArrayLike, truth: ArrayLike) -> float:
     return float(stats.spearmanr(predicted, truth).statistic)
 
 
-def gap_mse(predicted: Numbers, gaps: Numbers) -> float:
+def gap_mse(predicted: NDArray[np.floating], gaps: NDArray[np.floating]) -> float:
     """S-cube's equation 6."""
     return float(np.mean(np.subtract(gaps, predicted) ** 2))
 
 
-def gap_accuracy(predicted: Numbers, gaps: Numbers) -> float:
+def gap_accuracy(predicted: NDArray[np.floating], gaps: NDArray[np.floating]) -> float:
     """S-cube's equation 7, in percent: how often the sign of the gap is right."""
     return float(100 * np.mean(np.greater(predicted, 0) == np.greater(gaps, 0)))
 
