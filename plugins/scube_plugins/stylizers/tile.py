@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 import scube
+from scube_plugins.stylizers.combing import combed
 
 SIDE = 320
 
@@ -29,9 +30,8 @@ _WEBP_QUALITY = 90
 
 def make_tile(source: Path | IO[bytes]) -> bytes:
     """The tile, as a WebP file."""
-    Image.fromarray(quilt(_at_stroke_size(_read(source)))).save(
-        file := BytesIO(), "WEBP", quality=_WEBP_QUALITY
-    )
+    tile = combed(quilt(_at_stroke_size(_read(source))))
+    Image.fromarray(tile).save(file := BytesIO(), "WEBP", quality=_WEBP_QUALITY)
     return file.getvalue()
 
 

@@ -30,7 +30,7 @@ WEAKER = 0.75
 """The share of its strength that is left to an edit which failed the floor at full size."""
 FAINTEST = 0.3
 """A weaker painting is a few dabs in the corners, so taste allows it only under a raised floor."""
-RESERVE = 0.07
+RESERVE = 0.04
 """Taste stays this far above a floor up to the default: at it, paint drowns a landscape."""
 
 _SEEDS_PER_BATCH = 8

@@ -30,12 +30,12 @@ TILE_BLOCKS = 20
 """The tile's side in blocks, on a picture of the working size."""
 
 _OFFSETS = 24
-_HABIT = 0.006
+_HABIT = 0.013
 """The lead of the first offset over the last. Without it, one piece recurs all along a sky."""
 _COLOUR_WEIGHTS = (0.13, 0.45, 0.45)
-_DIRECTION_WEIGHT = 0.01
+_DIRECTION_WEIGHT = 0.025
 _NEIGHBOURHOOD = 4.0
-_RELIEF = 0.82
+_RELIEF = 0.68
 """The share of the marks' light and shade that is kept."""
 _TINT = 0.074
 """The mean chroma that a tile's marks are raised towards."""
@@ -73,11 +73,11 @@ def read_brushwork(tile: Tensor, scale: Tensor, motifs: Tensor, gains: Tensor) -
 
     boost = (0.085 / (fine.mean() + 0.005)).clamp(1.0, 2.2)
     fine_gain = boost / (1 + (fine * boost / 0.17).square()).sqrt()
-    bold_gain = 0.68 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
+    bold_gain = 0.85 * motifs * boost / (1 + (bold * boost / 0.075).square()).sqrt()
     rest = (shapes - broad) * bold_gain - shapes * fine_gain
     # Colour that varies costs a picture less of its content than light that varies.
     tints = length((small * fine_gain + rest)[:, 1:]).mean()
-    vivid = (_TINT / tints).clamp(1.05, 2.6)[None]
+    vivid = (_TINT / tints).clamp(1.0, 2.2)[None]
     weighted = (torch.cat([vivid * 0 + _RELIEF, vivid, vivid]) * gains)[:, None, None]
     # One matrix does in RGB what `weighted` does in YCbCr, which saves converting the whole tile.
     identity = torch.eye(3, device=tile.device)[None, :, :, None]

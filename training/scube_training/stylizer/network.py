@@ -7,7 +7,6 @@ from scube_training.stylizer.brushwork import BLOCK, TILE_BLOCKS, lay_brushwork,
 from scube_training.stylizer.colours import colour_shifts
 from scube_training.stylizer.planes import (
     enlarged,
-    luma,
     mixed,
     ramp,
     shrunk,
@@ -20,11 +19,9 @@ from scube_training.stylizer.sketch import Sketch
 
 _BORROWED_COLOUR = (0.08, 0.22, 0.22)
 """How much of a piece's own broad colour it brings with it."""
-_RAGGED = 7.0
-"""How far a mark pushes an edge aside."""
 _FADING = (0.3, 0.1, 0.1)
 """The powers of the strength that scale the marks, in YCbCr."""
-_STRAYING = 0.22
+_STRAYING = 0.17
 """How far the boldest marks run ahead of the rest, into the unpainted part."""
 
 
@@ -55,7 +52,6 @@ def paint(
     boldness = (summed(marks * marks) + 1e-6).sqrt()
     lead = (boldness * (_STRAYING / boldness.mean())).clamp(0.0, 3 * _STRAYING)
     reached = ramp(sketch.order + lead + (2.09 * strength.sqrt() - _STRAYING), 1.94, 2.34)
-    tone = (sketch.tone + luma(marks) * (_RAGGED * strokes)).clamp(0.0, 1.0)
-    layer = sketch.underpaint + sketch.to_light * tone + marks * (sketch.texturing * strokes)
+    layer = sketch.underpaint + marks * (sketch.texturing * strokes)
     graded = sketch.pixels + enlarged(to_rgb(shift + sketch.finish * finishing), 2)
     return graded + sketch.sharpening * finishing + layer * reached, sketch.cover * reached

@@ -28,10 +28,8 @@ MAPS = ("subject", "faces", "skin", "text")
 _CUES = 5
 _USUAL_AMOUNT = 1.35
 """Of paint, at α = 2."""
-_SHARPENING = 1.15
-_FLATTENING = 0.6
-"""How far the photo's detail gives way to two tones, where the photo shows through the paint."""
-_THICK = 1.1
+_SHARPENING = 0.8
+_THICK = 1.4
 """How much of a seed's marks a place takes where the paint hides the photo."""
 _LEVEL = (-0.45, 0)
 """Where the photo has no direction, strokes lie level, as a painter's do in a sky or on water."""
@@ -60,10 +58,6 @@ class Sketch(NamedTuple):
     """How soon paint reaches each place as the strength rises: calm, outer places come first."""
     underpaint: Tensor
     """From the photo to the ground that the marks lie on, in RGB."""
-    to_light: Tensor
-    """From the darker of the two tones around each pixel, which that ground has, to the lighter."""
-    tone: Tensor
-    """Where the pixel lies between the two, from 0 to 1."""
     block_colours: Tensor
     direction: Tensor
     offsets: Tensor
@@ -85,7 +79,7 @@ class Sketcher(nn.Module):
     def forward(self, photo: Tensor, maps: Tensor, ruler: Tensor) -> Sketch:
         """`photo`'s sides are multiples of a block. `ruler` counts the tile's blocks from 1."""
         scale = ruler[-1] / TILE_BLOCKS
-        half, fine_light = to_ycc(shrunk(photo, 2)), luma(photo)
+        half = to_ycc(shrunk(photo, 2))
         light, groups = half[:, :1], colour_groups(half)
         subject, faces, skin, text = shrunk(maps, 2).split(1, 1)
         spared = _spared(faces, skin, text, groups, scale)
@@ -116,22 +110,17 @@ class Sketcher(nn.Module):
         remote = ramp(radius - 0.25 * _around(taken, 4 * scale), 0.4, 0.85)
         hidden = remote * surround * sunken * free * paint_amount.clamp(0.0, 1.0)
         # Elsewhere, marks go where the photo says least, so what it shows stays legible.
-        glaze = allowed * calm * (1.05 + 0.7 * outer) * (1 - 0.93 * focus)
+        glaze = allowed * calm * (0.62 + 1.4 * outer) * (1 - 0.93 * focus)
         marks = (glaze + (_THICK - glaze).relu() * hidden) * paint_amount
         room = smooth(shrunk(glaze, 4), 2 * scale)
         room = enlarged((room / (room.mean() + 1e-3) - 1).clamp(-1.0, 0.6), 4)
         order = radius + 0.25 * room + 0.5 * (paint_amount - _USUAL_AMOUNT)
         cover = allowed * (1 - 0.9 * focus) * paint_amount.clamp(0.0, 1.0)
-        crispness = (_SHARPENING + 0.3 * focus) * (1 - 0.7 * spared)
+        crispness = (_SHARPENING * (1 - remote) + 0.5 * focus) * (1 - 0.7 * spared)
 
-        mean, dark, span = _two_tones(light, scale)
-        planes = torch.cat([marks, cover, hidden, order, crispness, mean, dark, span], 1)
-        marks, cover, hidden, order, crispness, mean, dark, span = enlarged(planes, 2).split(1, 1)
-        detail, to_dark = fine_light - mean, dark - fine_light
-        # Strong edges are sharpened least, or they would get a halo.
-        sharpening = crispness * detail / (1 + 7 * detail.abs())
-        flattening = _FLATTENING * cover * (1 - hidden)
-        to_ground = (enlarged(to_rgb(ground), 8) - photo) * hidden
+        halves = (marks, cover, hidden, order, crispness)
+        marks, cover, hidden, order, crispness = (enlarged(each, 2) for each in halves)
+        sharpening = crispness * _sharpening(luma(photo), scale)
         direction = direction_of(smooth(shrunk(products, BLOCK // 4), 1.0 * scale))
         return Sketch(
             pixels=photo,
@@ -144,9 +133,7 @@ class Sketcher(nn.Module):
             texturing=marks,
             cover=cover,
             order=order,
-            underpaint=to_ground + (to_dark * flattening - 0.85 * sharpening * hidden),
-            to_light=span * flattening,
-            tone=0.5 - 1.5 * ((to_dark + span / 2) / (span.relu() + 0.01)).clamp(-1.5, 1.5),
+            underpaint=(enlarged(to_rgb(ground), 8) - photo) * hidden,
             block_colours=shrunk(half, BLOCK // 2),
             direction=direction + direction.new_tensor(_LEVEL)[:, None, None],
             offsets=offset_table(direction, ruler[-1]),
@@ -169,22 +156,12 @@ def _spared(faces: Tensor, skin: Tensor, text: Tensor, groups: Tensor, scale: Te
     return (sure + likely * alike).clamp(0.0, 1.0)
 
 
-def _two_tones(light: Tensor, scale: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The mean light around each pixel, the mean of its darker part, and the step to its lighter.
-
-    Snapping to the two flattens detail and sharpens edges, and can't overshoot into a halo.
-    """
-
-    def nearby(planes: Tensor) -> Tensor:
-        once = functional.avg_pool2d(planes, 3, 1, 1, count_include_pad=False)
-        twice = functional.avg_pool2d(once, 3, 1, 1, count_include_pad=False)
-        return once + (twice - once) * ramp(scale, 0.6, 1)
-
-    mean = nearby(light)
-    is_light = ((light - mean) * 60).sigmoid().clamp(0.01, 0.99)
-    lights, share = nearby(torch.cat([light * is_light, is_light], 1)).split(1, 1)
-    dark = (mean - lights) / (1 - share)
-    return mean, dark, lights / share - dark
+def _sharpening(light: Tensor, scale: Tensor) -> Tensor:
+    """Strong edges are sharpened least, or they would get a halo."""
+    once = functional.avg_pool2d(shrunk(light, 2), 3, 1, 1, count_include_pad=False)
+    twice = functional.avg_pool2d(once, 3, 1, 1, count_include_pad=False)
+    detail = light - enlarged(once + (twice - once) * ramp(scale, 0.6, 1), 2)
+    return detail / (1 + 7 * detail.abs())
 
 
 def _ground(colours: Tensor, surround: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
@@ -197,7 +174,7 @@ def _ground(colours: Tensor, surround: Tensor, scale: Tensor) -> tuple[Tensor, T
     ground = sums[:, :3] / sums[:, 3:]
     excess = smooth(shrunk(colours, 2) - enlarged(ground, 2), 0.45 * scale)
     contrast = length(excess * excess.new_tensor([1, 1.5, 1.5])[:, None, None])
-    return ground, enlarged(ramp(smooth(contrast, 0.4 * scale), 0.17, 0.06), 2)
+    return ground, enlarged(ramp(smooth(contrast, 0.4 * scale), 0.22, 0.085), 2)
 
 
 def _radius(like: Tensor) -> Tensor:
@@ -212,5 +189,5 @@ def _finish(colours: Tensor, focus: Tensor, outer: Tensor) -> Tensor:
     light, chroma = colours.split([1, 2], 1)
     mean = light.mean()
     exposure = (1.0 * (0.48 - mean)).clamp(-0.15, 0.25) + 0.08
-    lift = exposure + 0.28 * focus - 0.55 * outer + 0.7 * (light - mean)
-    return torch.cat([light * (1 - light) * lift, (0.38 + 0.14 * focus) * chroma], 1)
+    lift = exposure + 0.28 * focus - 0.55 * outer + 0.4 * (light - mean)
+    return torch.cat([light * (1 - light) * lift, (0.46 + 0.12 * focus) * chroma], 1)

@@ -25,7 +25,7 @@ from scube_training.stylizer.sketch import Sketch, Sketcher
 _PHOTOS = 300
 _PICTURES_PER_STEP = 2
 _CROP = 128
-_STRENGTH, _OPACITY = 0.9, 0.58
+_STRENGTH, _OPACITY = 0.9, 0.68
 """The loss sees the paint this thin, so that a photo which can take more of it can get it."""
 
 
