@@ -145,6 +145,14 @@ def test_a_forecast_strength_gets_one_try_unless_it_fails_a_floor():
     assert pipeline.rank(grey(100))[-1] == ("unlikely", pytest.approx(0.09))
 
 
+def test_the_other_seeds_start_lower_when_the_first_has_to_back_off():
+    selector = Says(first=scube.Forecast(0.3, 1), second=scube.Forecast(0.2, 0.8))
+    pipeline, tries = shifting({"first": 150, "second": 140}, selector=selector)
+    result = pipeline.enhance(grey(100))
+    assert tries == {"first": 2, "second": 1}
+    assert (result.strength, result.alternatives[0].strength) == (0.65, 0.52)
+
+
 @pytest.mark.parametrize("settings", [{"keep_colours": True}, {"protect": (0, 0, 9, 9)}])
 def test_misleading_forecasts_dont_leave_a_photo_alone(settings):
     pipeline, _ = shifting(MANY, selector=Says(**{name: -by for name, by in MANY.items()}))
@@ -216,10 +224,10 @@ def test_taste_allows_a_faint_edit_only_under_a_raised_floor(judged, settings, i
     ("taste", "floor", "least"),
     [
         (False, 0.6, 0.6),
-        (True, 0.6, 0.67),
-        (True, 0.65, 0.67),
+        (True, 0.6, 0.64),
+        (True, 0.62, 0.64),
         (True, 0.75, 0.75),
-        (True, 0.5, 0.57),
+        (True, 0.5, 0.54),
     ],
 )
 def test_taste_stops_short_of_a_floor_up_to_the_default(judged, taste, floor, least):

@@ -37,6 +37,7 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
   const margin = minGain ?? (await search.margin());
   const few = exhaustive ? seeds.length : Math.max(top, search.rules.shortlist);
   const enough = (/** @type {Trial} */ trial) => Number(trial.gain > margin);
+  const strengthOf = (/** @type {Seed} */ seed) => (trusted && forecasts.get(seed)?.strength) || 0;
 
   const untried = bestFirst(forecasts);
   const unknown = seeds.filter((seed) => !forecasts.has(seed));
@@ -48,9 +49,8 @@ export async function choose(search, { seeds, forecasts, top, trusted, exhaustiv
   /** @type {Trial | undefined} */
   let tooStrong;
   while (batch.length) {
-    for (const seed of batch) {
-      const trial = await search.best(seed, trusted ? forecasts.get(seed)?.strength : 0);
-      if (trial) best.push(trial);
+    for await (const trial of search.trials(batch, strengthOf)) {
+      best.push(trial);
       best.sort((a, b) => enough(b) - enough(a) || b.merit - a.merit).splice(top);
     }
     anyPassed ||= best.length > 0;

@@ -44,6 +44,23 @@ export class Search {
   }
 
   /**
+   * The best try of each seed that has a passing one.
+   * @param {Seed[]} seeds
+   * @param {(seed: Seed) => number} forecastOf A strength, or 0.
+   */
+  async *trials(seeds, forecastOf) {
+    let share = 1;
+    for (const seed of seeds) {
+      const forecast = forecastOf(seed) * share;
+      const trial = await this.best(seed, forecast);
+      if (!trial) continue;
+      // A forecast that was too bold for this photo is likely so for the other seeds too.
+      if (forecast && seed === seeds[0]) share = trial.strength / this.#allowed(seed, forecast);
+      yield trial;
+    }
+  }
+
+  /**
    * The seed's best try, if any passes. With a `forecast` strength, it stops at the first that does.
    * @param {Seed} seed
    */

@@ -69,8 +69,15 @@ class Search:
         self, seeds: Sequence[Seed], forecast: Mapping[Seed, float] | None = None
     ) -> Iterator[Trial]:
         """Each seed's best try. One with a `forecast` strength stops at the first that passes."""
+        forecast = forecast or {}
+        if seeds and (lead := seeds[0]) in forecast:
+            (trial,), seeds = self._try_together([lead], forecast), seeds[1:]
+            yield trial
+            # A forecast that was too bold for this photo is likely so for the other seeds too.
+            share = trial.strength / self._allowed(lead, forecast[lead]) or 1
+            forecast = {seed: strength * share for seed, strength in forecast.items()}
         for batch in batched(seeds, _SEEDS_PER_BATCH):
-            yield from self._try_together(batch, forecast or {})
+            yield from self._try_together(batch, forecast)
 
     def screen(self, seeds: Sequence[Seed]) -> Iterator[Trial]:
         """One cheap look at each seed: one strength, and no floor."""
