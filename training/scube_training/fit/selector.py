@@ -16,6 +16,8 @@ from scube_training.trunk import fit_on_trunk, trunk_features
 _FEWEST_PHOTOS = 3
 _WEIGHTS = (4, 2, 1, 1)
 """Of gains, appeal, strengths and passes, in the factors that they share."""
+_DOUBT = 3
+"""A seed with fewer entries is marked down by this many of its further standard errors."""
 
 
 def fit_selector(
@@ -48,15 +50,18 @@ def fit_selector(
     outputs = np.array([[1, -appeal_weight, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]) * units
     to_outputs = np.kron(outputs.T, np.eye(seeds))
     offsets = np.repeat([-appeal_weight * usual_loss[0], 0, 0], seeds)
+    # Among many seeds with few entries, some would lead by luck.
+    errors = spreads[0] / np.sqrt(np.isfinite(gaps.gains).sum(0).clip(1))
+    offsets[:seeds] -= _DOUBT * (errors - errors.min())
     gains, _, chances = np.split(head.left_one_out @ to_outputs + offsets, 3, 1)
     expected, bias = gains * chances.clip(0, 1), head.bias @ to_outputs + offsets
     merits = gaps.gains + appeal_weight * np.nan_to_num(gaps.appeals)
     bias[:seeds] -= handicaps(expected, merits, max_share)
-    errors = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
+    misses = {"mse": expected - gaps.gains, "average_mse": average_gaps(gaps.gains) - gaps.gains}
     provenance = {
         "photos": len(gaps.paths),
         "entries": int(np.isfinite(gaps.gains).sum()),
-        **{name: round(float(np.nanmean(each**2)), 7) for name, each in errors.items()},
+        **{name: round(float(np.nanmean(each**2)), 7) for name, each in misses.items()},
     }
     metadata = {"kind": "selector", "provenance": provenance, **gaps.selector_metadata}
     return Fitted(replace(head, mixing=head.mixing @ to_outputs, bias=bias), trunk, metadata)
