@@ -37,7 +37,6 @@ from scube.render.masks import draw_mask
 from scube.render.regions import Box, Protect, read_protect
 from scube.result import Ranked, Result
 from scube.runtime.devices import Runtime
-from scube.runtime.parallel import side_by_side
 from scube.scene import Analysers, Scene
 from scube.search.choice import Choice, Plan, choose
 from scube.search.crop import Aspect, choose_crop, parse_aspect
@@ -168,9 +167,7 @@ class Pipeline:
     def score(self, image: Any) -> float | list[float]:
         """A number in [0, 1]; by default, the predicted memorability."""
         if _is_several(image):
-            alone = self.with_threads(max(1, self.runtime.cores // max(len(image), 1)))
-            with self.runtime.active():
-                return side_by_side(lambda each: alone.assess(each).score, image)
+            return [self.assess(each).score for each in image]
         return self.assess(image).score
 
     def assess(self, image: Source) -> Assessment:
